@@ -4,15 +4,15 @@ import { planGrowth } from './auto-grow.ts';
 
 const storageProfiles = { v2: { sku: 'PremiumV2_LRS' } };
 
-function outcome(volume, { free = 0.1, cluster = {}, edit = (claim) => claim } = {}) {
+function outcome(volume, { free = 0.1, cluster = {}, capacityBytes = 1000, edit = (claim, _disk) => claim } = {}) {
   const specs = specsOf({ storageProfiles, ...cluster }, serviceYaml('a/db', {}, volume));
   const plan = planOf(
     specs,
-    running(specs, ({ objects }) => edit(objects.all('PersistentVolumeClaim')[0])),
+    running(specs, ({ objects, disks }) => edit(objects.all('PersistentVolumeClaim')[0], disks[0])),
   );
   const [{ service, disks }] = plan.layout.services;
   const { task, problem } = planGrowth(plan, service, disks[0], {
-    capacityBytes: 1000,
+    capacityBytes,
     availableBytes: 1000 * free,
     usedBytes: 1000 * (1 - free),
     time: '',
@@ -42,6 +42,24 @@ test.each([
     grows('64Gi', '1Ti'),
     { edit: ({ status }) => (status.capacity.storage = '32Gi') },
     undefined,
+  ],
+  [
+    'from the size of a copy, whose claim asks for less',
+    grows('8Gi', '1Ti'),
+    { edit: ({ status }, disk) => ([status.capacity.storage, disk.diskSizeGB] = ['64Gi', 64]) },
+    '128Gi',
+  ],
+  [
+    'only onto a disk that someone has grown, if its file system has not followed',
+    grows('8Gi', '1Ti'),
+    { capacityBytes: 7.9 * 2 ** 30, edit: (_, disk) => (disk.diskSizeGB = 64) },
+    '64Gi',
+  ],
+  [
+    'beyond that disk, if it has',
+    grows('8Gi', '1Ti'),
+    { capacityBytes: 63 * 2 ** 30, edit: (_, disk) => (disk.diskSizeGB = 64) },
+    '128Gi',
   ],
 ])('%s', (_, volume, options, expected) => {
   expect(outcome(volume, options)).toBe(expected);

@@ -4,14 +4,15 @@ import { changeTask, type Task, type TaskContext } from '../graph/task.ts';
 import { waitFor } from '../graph/wait.ts';
 import { qualifiedName, refOf } from '../kubernetes/kinds.ts';
 import { ANNOTATIONS } from '../kubernetes/labels.ts';
+import { capacityGiB, requestedGiB, toGiB } from '../kubernetes/storage.ts';
 import { usedShare, type VolumeStats } from '../kubernetes/volume-stats.ts';
+import type { OwnedDisk } from '../live/disks.ts';
 import { hasOwnPerformance, LARGEST_ONLINE_GIB } from '../model/disk-skus.ts';
 import { billedSizeGiB } from '../model/prices.ts';
 import { warning, type Problem } from '../model/problem.ts';
-import { formatGiB } from '../model/quantity.ts';
+import { formatGiB, GIB } from '../model/quantity.ts';
 import type { Service, Volume } from '../model/specs.ts';
 import { inAzure } from '../resources/azure-step.ts';
-import { requestedGiB, toGiB } from '../resources/claim.ts';
 import { LANES, type Context } from '../resources/context.ts';
 import { readDisk } from '../resources/disk-steps.ts';
 import { field } from '../resources/fields.ts';
@@ -30,8 +31,15 @@ function nextSizeGiB(sku: string, sizeGiB: number, { by, limitGiB }: AutoGrow): 
 
 /** A kubelet's figures lag by minutes, so those from before the last growth must not cause another. */
 function isStale(claim: Claim, { capacityBytes }: VolumeStats): boolean {
-  const isGrowing = toGiB(claim.status?.capacity?.storage) < requestedGiB(claim);
+  const isGrowing = capacityGiB(claim) < requestedGiB(claim);
   return isGrowing || claim.metadata?.annotations?.[ANNOTATIONS.grownFrom] === String(capacityBytes);
+}
+
+/** Growing to a size that the file system has already would change no figure, and so count as stale for ever. */
+function sizeInUse(claim: Claim, disk: OwnedDisk, { capacityBytes }: VolumeStats): number {
+  const claimed = Math.ceil(capacityGiB(claim));
+  // A mount stretches the file system over a disk that someone else has grown.
+  return capacityBytes > claimed * GIB ? disk.sizeGiB : claimed;
 }
 
 async function grow(
@@ -87,7 +95,7 @@ export function planGrowth(
   )
     return {};
 
-  const size = Math.ceil(requestedGiB(claim));
+  const size = sizeInUse(claim, disk.live, stats);
   const next = nextSizeGiB(disk.live.sku, size, autoGrow);
   const full = `${Math.floor(usedShare(stats) * 100)}% full`;
   const cannot = (code: string, why: string, fix: string): { problem: Problem } => ({
