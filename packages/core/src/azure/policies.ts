@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { PipelinePolicy } from '@azure/core-rest-pipeline';
+import type { PipelinePolicy, PipelineResponse } from '@azure/core-rest-pipeline';
 import { ARM_SCOPE, type Tokens } from './tokens.ts';
 
 const MOST_RENEWALS = 2;
@@ -39,6 +39,11 @@ export function signWith(tokens: Tokens): PipelinePolicy {
 
 const LONGEST_PAUSE_MS = 5000;
 
+/** How long Azure asks to be left alone with an operation that it has just begun. */
+export function firstPauseMs({ headers }: Pick<PipelineResponse, 'headers'>): number {
+  return Math.min(Number(headers.get('retry-after')) * 1000 || 0, LONGEST_PAUSE_MS);
+}
+
 /**
  * The SDKs poll at one fixed interval, which is too slow for a disk or too fast for a cluster.
  * This spaces the polls of an operation by a twentieth of its age. `Retry-After` still comes on top. The SDKs ignore
@@ -59,8 +64,7 @@ export function pacePolls(): PipelinePolicy {
       const response = await next(request);
       const pollUrl = response.headers.get('azure-asyncoperation') ?? response.headers.get('location');
       const path = request.method === 'GET' ? undefined : URL.parse(pollUrl ?? '')?.pathname;
-      const asked = Math.min(Number(response.headers.get('retry-after')) * 1000 || 0, LONGEST_PAUSE_MS);
-      if (path) operations.set(path, { started: Date.now(), polled: 0, firstDue: Date.now() + asked });
+      if (path) operations.set(path, { started: Date.now(), polled: 0, firstDue: Date.now() + firstPauseMs(response) });
       return response;
     },
   };

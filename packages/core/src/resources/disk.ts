@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Disk } from '@azure/arm-compute';
 import { same } from '../azure/ids.ts';
+import { firstPauseMs } from '../azure/policies.ts';
 import type { FieldChange } from '../graph/change.ts';
 import type { Task } from '../graph/task.ts';
 import { readOwnedDisk } from '../live/disks.ts';
@@ -10,7 +12,7 @@ import { converge, SAFE, type Hazard } from './azure-resource.ts';
 import { isSucceeded, type AzureStep } from './azure-step.ts';
 import type { Context } from './context.ts';
 import { diskTags, emptyDisk, NO_EXPORT, performanceOf } from './disk-body.ts';
-import { checkSameDisk, checkStillDisposable, diskResource } from './disk-steps.ts';
+import { checkSameDisk, checkStillDisposable, diskResource, readDisk } from './disk-steps.ts';
 import { field } from './fields.ts';
 import { describeDisk, type PlacedDisk } from './layout.ts';
 
@@ -34,12 +36,26 @@ function compare(disk: PlacedDisk, live: Disk): FieldChange[] {
   ];
 }
 
-async function write(
-  { azure, options }: AzureStep,
-  cluster: Cluster,
-  disk: PlacedDisk,
-  live: Disk | undefined,
-): Promise<unknown> {
+/** ARM rations reads. The SDK would ask the operation and then the disk, which alone can tell of a success. */
+async function create(step: AzureStep, cluster: Cluster, disk: PlacedDisk): Promise<void> {
+  let pauseMs = 0;
+  const creation = step.azure.compute.disks.createOrUpdate(
+    cluster.dataResourceGroup,
+    disk.name,
+    emptyDisk(cluster, disk),
+    {
+      ...step.options,
+      onResponse: (response) => void (pauseMs = firstPauseMs(response)),
+    },
+  );
+  await creation.submitted();
+  await sleep(pauseMs, undefined, { signal: step.signal });
+  const made = await readDisk(step, cluster, disk.name);
+  if (!made || !isSucceeded(made.provisioningState)) await creation;
+}
+
+async function write(step: AzureStep, cluster: Cluster, disk: PlacedDisk, live: Disk | undefined): Promise<unknown> {
+  const { azure, options } = step;
   const { name, volume } = disk;
   const group = cluster.dataResourceGroup;
   const diskSizeGB = Math.max(volume.sizeGiB, live?.diskSizeGB ?? 0);
@@ -60,7 +76,7 @@ async function write(
     throw new Error(
       `${name} has been deleted since the plan, and Berth does not make an empty disk in its place.\nPlan again.`,
     );
-  return azure.compute.disks.createOrUpdate(group, name, emptyDisk(cluster, disk), options);
+  return create(step, cluster, disk);
 }
 
 /** The list that the plan came from may have lagged. What it missed passes only if it is what would be made. */
