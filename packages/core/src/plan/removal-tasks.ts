@@ -8,7 +8,7 @@ import type { OwnedDisk } from '../live/disks.ts';
 import { snapshotsOf } from '../live/snapshots.ts';
 import type { Slot } from '../model/names.ts';
 import { SAFE, type Hazard } from '../resources/azure-resource.ts';
-import { removeClaim } from '../resources/claim.ts';
+import { removeClaim } from '../resources/claim-removal.ts';
 import { COMPANION_KINDS, companions } from '../resources/companions.ts';
 import type { Context } from '../resources/context.ts';
 import { keepDisk, removeDisk } from '../resources/disk-removal.ts';

@@ -2,12 +2,12 @@
 import type { Manifest } from '../kubernetes/kinds.ts';
 import { isManaged } from '../kubernetes/labels.ts';
 import { formatGiB } from '../model/quantity.ts';
-import type { JsonObject, Service } from '../model/specs.ts';
+import type { Service } from '../model/specs.ts';
 import { claimManifest, withSize } from '../resources/claim.ts';
 import { companions } from '../resources/companions.ts';
 import type { Context } from '../resources/context.ts';
 import type { PlacedDisk, PlacedService } from '../resources/layout.ts';
-import { birthFields, volumeManifest } from '../resources/persistent-volume.ts';
+import { newVolumeManifest } from '../resources/persistent-volume.ts';
 import { statefulSetManifest } from '../resources/stateful-set.ts';
 
 /** Other things live in a namespace, so it must outlast the last service that was rendered into it. */
@@ -27,9 +27,7 @@ function needsVolume({ volume, live, liveVolumes }: PlacedDisk): boolean {
 
 function storageManifests({ cluster }: Context, service: Service, disk: PlacedDisk): Manifest[] {
   const claim = withSize(claimManifest(service, disk), formatGiB(disk.sizeGiB));
-  if (!needsVolume(disk)) return [claim];
-  const volume = volumeManifest(service, disk);
-  return [{ ...volume, body: { spec: { ...(volume.body.spec as JsonObject), ...birthFields(cluster, disk) } } }, claim];
+  return needsVolume(disk) ? [newVolumeManifest(cluster, service, disk), claim] : [claim];
 }
 
 /** In the order in which they must be made: the controller would fill a missing claim's place with its own. */

@@ -1,42 +1,22 @@
 import type { V1PersistentVolumeClaim as Claim } from '@kubernetes/client-node';
+import pRetry from 'p-retry';
 import type { FieldChange } from '../graph/change.ts';
 import { taskKey, type Task, type TaskContext } from '../graph/task.ts';
 import { waitFor } from '../graph/wait.ts';
 import { isStatus, type KubernetesApi } from '../kubernetes/api.ts';
-import { refOf, withSpec, type Manifest, type Ref } from '../kubernetes/kinds.ts';
-import { ANNOTATIONS, serviceOf } from '../kubernetes/labels.ts';
-import { claimsOf, hasEnded } from '../kubernetes/pods.ts';
-import { formatGiB, GIB, parseQuantity } from '../model/quantity.ts';
+import { withSpec, type Manifest, type Ref } from '../kubernetes/kinds.ts';
+import { ANNOTATIONS } from '../kubernetes/labels.ts';
+import { isBound, requestedGiB, toGiB } from '../kubernetes/storage.ts';
+import { formatGiB } from '../model/quantity.ts';
 import type { Service } from '../model/specs.ts';
-import type { Hazard } from './azure-resource.ts';
 import type { Context } from './context.ts';
 import { field } from './fields.ts';
-import { convergeObject, objectKey, removeObject, stamped, type ObjectStep } from './kubernetes-object.ts';
+import { convergeObject, objectKey, stamped, type ObjectStep } from './kubernetes-object.ts';
 import type { PlacedDisk } from './layout.ts';
 import { volumeLabels } from './persistent-volume.ts';
 import { classOf } from './storage-class.ts';
 
 const FIRST_NUDGE_MS = 2000;
-
-export function toGiB(quantity: string | undefined): number {
-  return (parseQuantity(quantity ?? '0') ?? 0) / GIB;
-}
-
-export function requestedGiB(claim: Claim): number {
-  return toGiB(claim.spec?.resources?.requests?.storage);
-}
-
-export function isBound(claim: Claim | undefined): boolean {
-  return claim?.status?.phase === 'Bound';
-}
-
-/** The disk has grown. The file system follows when a pod next mounts it. */
-export function awaitsMount(claim: Claim): boolean {
-  return (
-    claim.status?.conditions?.some(({ type, status }) => type === 'FileSystemResizePending' && status === 'True') ??
-    false
-  );
-}
 
 export function claimManifest(service: Service, disk: PlacedDisk): Manifest<'PersistentVolumeClaim'> {
   const { volume, volumeName } = disk;
@@ -121,19 +101,17 @@ export async function writeClaim(
   if (requestedGiB(claim) < disk.volume.sizeGiB) await apply(formatGiB(disk.volume.sizeGiB));
 }
 
-/** For a claim that Berth has just deleted, which the StatefulSet's controller may be making anew at this moment. */
-export async function bindClaim(
-  context: TaskContext,
-  api: KubernetesApi,
-  service: Service,
-  disk: PlacedDisk,
-): Promise<void> {
+/** The StatefulSet's controller makes a missing claim anew at any moment. So `write` reads first, and may be repeated. */
+export function racingController({ signal }: TaskContext, write: () => Promise<void>): Promise<void> {
+  return pRetry(write, { signal, retries: 8, minTimeout: 50, shouldRetry: ({ error }) => isStatus(error, 409, 422) });
+}
+
+/** For a claim that Berth has just deleted. */
+export function bindClaim(context: TaskContext, api: KubernetesApi, service: Service, disk: PlacedDisk): Promise<void> {
   const manifest = stamped(claimManifest(service, disk));
-  const live = await api.get(manifest);
-  await writeClaim({ context, api, manifest, live }, disk).catch(async (thrown: unknown) => {
-    if (live || !isStatus(thrown, 422)) throw thrown;
-    await writeClaim({ context, api, manifest, live: await api.get(manifest) }, disk);
-  });
+  return racingController(context, async () =>
+    writeClaim({ context, api, manifest, live: await api.get(manifest) }, disk),
+  );
 }
 
 export function planClaim(context: Context, service: Service, disk: PlacedDisk): Task[] {
@@ -154,44 +132,5 @@ export function planClaim(context: Context, service: Service, disk: PlacedDisk):
     isUnfinished: (live) => !isBound(live),
     create: disk.liveVolumes.length === 0 ? (step) => createClaim(step, service, disk) : undefined,
     write: (step) => writeClaim(step, disk),
-  });
-}
-
-/** Waits for the service's own pods to stop. Anyone else's running pod keeps its claim. */
-async function awaitUnused(context: TaskContext, api: KubernetesApi, claim: Claim): Promise<void> {
-  const { name = '', namespace } = claim.metadata ?? {};
-  await waitFor(context, async () => {
-    const pods = await api.list('Pod', { namespace });
-    const users = pods.filter((pod) => claimsOf(pod).includes(name) && !hasEnded(pod));
-    const stranger = users.find((pod) => serviceOf(pod) !== serviceOf(claim) && !pod.metadata?.deletionTimestamp);
-    if (stranger)
-      throw new Error(
-        `Pod ${namespace}/${stranger.metadata?.name} still uses the claim ${name}.\nStop it first, then apply again.`,
-      );
-    return users[0] && `pod ${users[0].metadata?.name} still uses the claim`;
-  });
-}
-
-export function removeClaim(context: Context, live: Claim, after: string[], hazard: Hazard): Task {
-  const ref = refOf('PersistentVolumeClaim', live);
-  return removeObject(context, {
-    kind: ref.kind,
-    live,
-    after,
-    hazard,
-    async prepare(task, api) {
-      await awaitUnused(task, api, live);
-      const volume = live.spec?.volumeName
-        ? await api.get({ kind: 'PersistentVolume', name: live.spec.volumeName })
-        : undefined;
-      // Had someone set Delete, the disk would go with the claim.
-      if (volume && volume.spec?.persistentVolumeReclaimPolicy !== 'Retain') {
-        await api.patch(refOf('PersistentVolume', volume), { spec: { persistentVolumeReclaimPolicy: 'Retain' } });
-      }
-    },
-    finish: (task, api) =>
-      waitFor(task, async () =>
-        (await api.get(ref))?.metadata?.uid === live.metadata?.uid ? 'the claim is still in use' : undefined,
-      ),
   });
 }

@@ -1,14 +1,13 @@
 // A volume whose disks the driver makes. Berth writes its claims, and binds a disk that has outlived its claim again.
 import type { V1PersistentVolumeClaim as Claim } from '@kubernetes/client-node';
-import pRetry from 'p-retry';
 import { changeTask, taskKey, type Task } from '../graph/task.ts';
-import { isStatus } from '../kubernetes/api.ts';
 import { refOf, withSpec } from '../kubernetes/kinds.ts';
+import { isBound, requestedGiB } from '../kubernetes/storage.ts';
 import { TAGS } from '../live/tags.ts';
 import { formatGiB } from '../model/quantity.ts';
 import type { Service } from '../model/specs.ts';
 import { SAFE } from './azure-resource.ts';
-import { claimManifest, isBound, requestedGiB, sizeFields, withSize, writeClaim } from './claim.ts';
+import { claimManifest, racingController, sizeFields, withSize, writeClaim } from './claim.ts';
 import { sharedKeys, type Context } from './context.ts';
 import { markDisk } from './disk-removal.ts';
 import { noLongerRetained } from './disk.ts';
@@ -25,7 +24,7 @@ function mustBeMadeAnew(disk: PlacedDisk, live: Claim): boolean {
   return live.spec?.storageClassName !== classOf(disk.volume) || disk.live !== undefined || isTooSmall;
 }
 
-async function writeOnce(step: ObjectStep<'PersistentVolumeClaim'>, disk: PlacedDisk): Promise<void> {
+async function write(step: ObjectStep<'PersistentVolumeClaim'>, disk: PlacedDisk): Promise<void> {
   const { context, api, manifest } = step;
   let live = await api.get(manifest);
   if (live && !isOursToWrite(manifest, live)) throw new Error('Someone else has made this claim.\nPlan again.');
@@ -41,16 +40,6 @@ async function writeOnce(step: ObjectStep<'PersistentVolumeClaim'>, disk: Placed
   if (volumeName) {
     await writeClaim({ context, api, manifest: withSpec(manifest, { volumeName }), live }, { ...disk, volumeName });
   } else await api.apply(withSize(manifest, live?.spec?.resources?.requests?.storage ?? formatGiB(disk.sizeGiB)));
-}
-
-function write(step: ObjectStep<'PersistentVolumeClaim'>, disk: PlacedDisk): Promise<void> {
-  const { signal } = step.context;
-  return pRetry(() => writeOnce(step, disk), {
-    signal,
-    retries: 8,
-    minTimeout: 50,
-    shouldRetry: ({ error }) => isStatus(error, 409, 422),
-  });
 }
 
 function planDynamicClaim(context: Context, service: Service, disk: PlacedDisk): Task[] {
@@ -71,7 +60,7 @@ function planDynamicClaim(context: Context, service: Service, disk: PlacedDisk):
     },
     ignore: ['spec.resources', 'spec.volumeName'],
     isUnfinished: (live) => !isBound(live),
-    write: (step) => write(step, disk),
+    write: (step) => racingController(step.context, () => write(step, disk)),
   });
 }
 

@@ -33,7 +33,7 @@ export function volumeManifest(service: Service, disk: PlacedDisk): Manifest<'Pe
 }
 
 /** What a PV is born with. It cannot change, but for the capacity, which is the resizer's to raise. */
-export function birthFields(cluster: Cluster, disk: PlacedDisk): JsonObject {
+function birthFields(cluster: Cluster, disk: PlacedDisk): JsonObject {
   const { fsType } = disk.volume.profile;
   // The driver tells the scheduler nothing about a disk that it did not make.
   const inZone = { key: DISK_ZONE_LABEL, operator: 'In', values: [`${cluster.location}-${disk.zone}`] };
@@ -49,6 +49,10 @@ export function birthFields(cluster: Cluster, disk: PlacedDisk): JsonObject {
     nodeAffinity:
       disk.zone === null ? undefined : { required: { nodeSelectorTerms: [{ matchExpressions: [inZone] }] } },
   };
+}
+
+export function newVolumeManifest(cluster: Cluster, service: Service, disk: PlacedDisk): Manifest<'PersistentVolume'> {
+  return withSpec(volumeManifest(service, disk), birthFields(cluster, disk));
 }
 
 function write(

@@ -2,13 +2,13 @@
 import type { V1PersistentVolumeClaim as Claim, V1Pod, V1StatefulSet } from '@kubernetes/client-node';
 import { taskKey, type Task, type TaskContext } from '../graph/task.ts';
 import { TimeoutError, waitFor } from '../graph/wait.ts';
-import { isStatus } from '../kubernetes/api.ts';
-import { refOf, type Kind, type Objects } from '../kubernetes/kinds.ts';
-import { claimsOf, isReady, REVISION_LABEL, waitingState, whyNotReady } from '../kubernetes/pods.ts';
+import type { Kind, Objects } from '../kubernetes/kinds.ts';
+import { claimsOf, REVISION_LABEL, waitingState, whyNotReady } from '../kubernetes/pods.ts';
+import { awaitsMount, capacityGiB, isBound } from '../kubernetes/storage.ts';
 import { formatGiB } from '../model/quantity.ts';
 import type { Service } from '../model/specs.ts';
-import { awaitsMount, isBound, toGiB } from './claim.ts';
-import type { PlacedDisk, PlacedService } from './layout.ts';
+import type { PlacedService } from './layout.ts';
+import { replaceIfStranded, replaceOnePodWithoutVolume } from './stuck-pods.ts';
 
 /** Long enough for a new grant on a registry to spread. */
 const IMAGE_PATIENCE_MS = 10 * 60_000;
@@ -31,10 +31,6 @@ async function byName<K extends Kind>(
   return new Map((await kubernetes.managed(kind)).get(service.key)?.map((object) => [object.metadata?.name, object]));
 }
 
-function isGrown(claim: Claim, { volume }: PlacedDisk): boolean {
-  return toGiB(claim.status?.capacity?.storage) >= volume.sizeGiB;
-}
-
 async function pendingClaims(context: TaskContext, { service, disks }: PlacedService): Promise<Pending | undefined> {
   const claims = await byName(context, 'PersistentVolumeClaim', service);
   const unmounted: string[] = [];
@@ -46,7 +42,7 @@ async function pendingClaims(context: TaskContext, { service, disks }: PlacedSer
       continue;
     if (!claim || !isBound(claim))
       return { reason: `${name} is ${claim?.status?.phase ?? 'missing'}`, about: disk.claim };
-    if (isGrown(claim, disk)) continue;
+    if (capacityGiB(claim) >= disk.volume.sizeGiB) continue;
     if (service.workload || !awaitsMount(claim) || (await isMounted(context, claim))) {
       return {
         reason: `${name} still shows ${claim.status?.capacity?.storage}, not ${formatGiB(disk.volume.sizeGiB)}`,
@@ -93,43 +89,6 @@ function pendingRollout(
   return surplus === undefined
     ? undefined
     : { reason: `pod ${service.namespace}/${surplus} has not stopped`, about: surplus };
-}
-
-/**
- * After a volume is added, the controller only tries to edit the old pods, which it may not, and gives up at the first.
- * So Berth replaces them, lowest first, each once the replaced ones are Ready.
- */
-async function replaceOnePodWithoutVolume(
-  context: TaskContext,
-  { service, disks }: PlacedService,
-  pods: Map<string | undefined, V1Pod>,
-): Promise<void> {
-  for (let replica = 0; replica < service.replicas; replica += 1) {
-    const pod = pods.get(`${service.name}-${replica}`);
-    if (!pod || pod.metadata?.deletionTimestamp) return;
-    if (disks.some(({ slot, claim }) => slot.replica === replica && !claimsOf(pod).includes(claim))) {
-      return (await context.kubernetes.api(context.signal)).delete(refOf('Pod', pod), pod.metadata?.uid);
-    }
-    if (!isReady(pod)) return;
-  }
-}
-
-/** A pod of an old template that no node has taken may wait for a claim that is gone, and the rollout for that pod. */
-export async function replaceIfStranded(
-  context: TaskContext,
-  set: V1StatefulSet | undefined,
-  pod: V1Pod | undefined,
-): Promise<void> {
-  if (!set || !pod || pod.spec?.nodeName || pod.metadata?.deletionTimestamp) return;
-  const isSeen = set.status?.observedGeneration === set.metadata?.generation;
-  if (!isSeen || pod.metadata?.labels?.[REVISION_LABEL] === set.status?.updateRevision) return;
-  const api = await context.kubernetes.api(context.signal);
-  await api
-    .delete(refOf('Pod', pod), pod.metadata?.uid, 'Background', pod.metadata?.resourceVersion)
-    .catch((thrown: unknown) => {
-      // It has changed since it was read, perhaps by getting a node.
-      if (!isStatus(thrown, 409)) throw thrown;
-    });
 }
 
 function hasHopelessImage(pod: V1Pod, set: V1StatefulSet | undefined, waitedMs: number): boolean {

@@ -2,13 +2,13 @@ import type { V1StatefulSet } from '@kubernetes/client-node';
 import type { FieldChange } from '../graph/change.ts';
 import type { Task } from '../graph/task.ts';
 import { waitFor } from '../graph/wait.ts';
-import type { Manifest } from '../kubernetes/kinds.ts';
+import { withSpec, type Manifest } from '../kubernetes/kinds.ts';
 import { ANNOTATIONS, LABELS, serviceLabels, serviceOf } from '../kubernetes/labels.ts';
+import { isBound } from '../kubernetes/storage.ts';
 import { headlessServiceName, STATIC_CLASS } from '../model/names.ts';
 import { isPinned } from '../model/placement.ts';
 import type { JsonObject, Service, Workload } from '../model/specs.ts';
 import { SAFE, type Hazard } from './azure-resource.ts';
-import { isBound } from './claim.ts';
 import type { Context } from './context.ts';
 import { field } from './fields.ts';
 import { hideInMessage } from './hidden-values.ts';
@@ -61,10 +61,7 @@ function manifestFor(context: Context, service: Service, workload: Workload, pin
 
 /** The server's defaults can hide a dropped field from the comparison. They cannot from the digest. */
 function isEditedBeyondReplicas(manifest: Manifest, live: V1StatefulSet): boolean {
-  const scaled = {
-    ...manifest,
-    body: { spec: { ...(manifest.body.spec as JsonObject), replicas: live.spec?.replicas } },
-  };
+  const scaled = withSpec(manifest, { replicas: live.spec?.replicas });
   return ![manifest, scaled].map(stampOf).includes(live.metadata?.annotations?.[ANNOTATIONS.goal] ?? '');
 }
 

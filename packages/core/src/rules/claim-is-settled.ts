@@ -1,6 +1,6 @@
+import { isBound, requestedGiB, toGiB } from '../kubernetes/storage.ts';
 import { warning, type Problem } from '../model/problem.ts';
 import { formatGiB } from '../model/quantity.ts';
-import { isBound, requestedGiB, toGiB } from '../resources/claim.ts';
 import { heldBy } from '../resources/slot-volumes.ts';
 import { inService, type Rule } from './rule.ts';
 

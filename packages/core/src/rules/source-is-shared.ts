@@ -1,5 +1,6 @@
 import type { Disk, Snapshot } from '@azure/arm-compute';
 import { lastSegment, same } from '../azure/ids.ts';
+import { diskIdOf } from '../kubernetes/storage.ts';
 import { generationOf, serviceKey, slotOf } from '../live/disks.ts';
 import { madeFor } from '../live/dynamic-disks.ts';
 import { isOwned, tagOf, TAGS } from '../live/tags.ts';
@@ -31,9 +32,7 @@ function slotOfOrigin({ cluster, services, leftovers }: RuleContext, holder: Dis
 
 /** A disk of someone else's making is a team's if its claim was in one of this cluster's namespaces. */
 function claimedIn({ cluster, live, services }: RuleContext, holder: Disk | Snapshot): string | undefined {
-  const volume = live.objects
-    .all('PersistentVolume')
-    .find(({ spec }) => same(spec?.csi?.volumeHandle ?? spec?.azureDisk?.diskURI, holder.id));
+  const volume = live.objects.all('PersistentVolume').find((listed) => same(diskIdOf(listed), holder.id));
   const namespace = volume?.spec?.claimRef?.namespace ?? madeFor(holder)?.namespace ?? '';
   const isTeams =
     cluster.namespaces?.has(namespace) ||

@@ -1,11 +1,11 @@
 // What runs now: each replica's pod and claims, read from the cluster.
 import { zoneOfNode } from '../kubernetes/nodes.ts';
 import { isReady, whyNotReady } from '../kubernetes/pods.ts';
+import { toGiB } from '../kubernetes/storage.ts';
 import type { VolumeReadings } from '../kubernetes/volume-stats.ts';
 import type { Live } from '../live/live.ts';
 import { claimName } from '../model/names.ts';
 import type { Service } from '../model/specs.ts';
-import { toGiB } from '../resources/claim.ts';
 
 export function replicaStatus({ objects }: Live, service: Service, readings: VolumeReadings) {
   const { namespace } = service;

@@ -1,6 +1,7 @@
 // What a cluster stores besides the disks in use: what `purge` and `snapshot list` show.
 import type { Disk } from '@azure/arm-compute';
 import { lastSegment, same } from '../azure/ids.ts';
+import { diskIdOf } from '../kubernetes/storage.ts';
 import { serviceKey, type OwnedDisk } from '../live/disks.ts';
 import { madeFor } from '../live/dynamic-disks.ts';
 import { isUsable, ownedSnapshots } from '../live/snapshots.ts';
@@ -42,10 +43,7 @@ function diskIsNeeded({ live, layout }: Plan, disk: Disk, named: Set<string>): s
   if (!isDetached(disk)) return 'it is attached';
   const volume = live.objects
     .all('PersistentVolume')
-    .find(
-      ({ spec, metadata }) =>
-        same(spec?.csi?.volumeHandle ?? spec?.azureDisk?.diskURI, disk.id) && !metadata?.deletionTimestamp,
-    );
+    .find((listed) => same(diskIdOf(listed), disk.id) && !listed.metadata?.deletionTimestamp);
   if (volume) return `the PV ${volume.metadata?.name} is bound to it`;
   const isCopied = layout.services.some(({ disks }) => disks.some(({ copy }) => same(copy?.from, disk.id)));
   return isCopied || named.has(disk.name?.toLowerCase() ?? '') ? NAMED : null;

@@ -1,7 +1,7 @@
 // A volume that is full, or that does not grow.
+import { awaitsMount, capacityGiB, requestedGiB } from '../../kubernetes/storage.ts';
 import { usedShare } from '../../kubernetes/volume-stats.ts';
 import { formatGiB, GIB } from '../../model/quantity.ts';
-import { awaitsMount, requestedGiB, toGiB } from '../../resources/claim.ts';
 import type { Evidence } from '../evidence.ts';
 import { type Cause, type Finding, quoted } from '../finding.ts';
 import { missingDiskGrant } from '../grants.ts';
@@ -21,7 +21,7 @@ function fullness({ name, volume, claim }: Mount, { usage }: Evidence): Finding[
   const state = noInodes
     ? 'has no inodes left'
     : `is ${Math.floor(share * 100)}% full, with ${(stats.availableBytes / GIB).toFixed(1)} GiB free`;
-  const sizeGiB = toGiB(claim?.status?.capacity?.storage);
+  const sizeGiB = capacityGiB(claim);
   const { autoGrow } = volume;
   let fix = `Raise its size above ${formatGiB(sizeGiB)} and apply. With autoGrow, berth maintain does that.`;
   if (autoGrow && !noInodes) {
@@ -38,7 +38,7 @@ function fullness({ name, volume, claim }: Mount, { usage }: Evidence): Finding[
 
 function resize({ name, volume, claim }: Mount, { pod }: Replica, evidence: Evidence): Finding[] {
   const { phase, capacity, conditions = [], allocatedResourceStatuses } = claim?.status ?? {};
-  if (!claim || phase !== 'Bound' || toGiB(capacity?.storage) >= requestedGiB(claim)) return [];
+  if (!claim || phase !== 'Bound' || capacityGiB(claim) >= requestedGiB(claim)) return [];
   const effect = `the claim ${name} asks for ${claim.spec?.resources?.requests?.storage} and still has ${capacity?.storage}`;
   const found = (code: string, cause: string, fix: string): Finding[] => [
     { code, cause, fix, path: [...volume.path, 'size'], isWarning: code === 'resize-pending' },

@@ -13,7 +13,7 @@ import { inAzure } from '../azure-step.ts';
 import { claimManifest, writeClaim } from '../claim.ts';
 import { awaitDetached, readDisk, tagDisk } from '../disk-steps.ts';
 import type { PlacedDisk } from '../layout.ts';
-import { birthFields, volumeManifest } from '../persistent-volume.ts';
+import { newVolumeManifest } from '../persistent-volume.ts';
 import { podSpecOf, podTemplate } from '../pod-template.ts';
 import { poolsAfter } from '../pools.ts';
 import type { Procedure } from './task.ts';
@@ -98,12 +98,7 @@ export async function scrub(procedure: Procedure, disk: PlacedDisk): Promise<voi
     const name = scrubName(disk.name);
     // Without the service's labels: these are not its volume and claim.
     const temporary = { ...disk, volumeName: name, claim: name };
-    const volume = volumeManifest(service, temporary);
-    await api.apply({
-      ...volume,
-      labels: MANAGED,
-      body: { spec: { ...(volume.body.spec as JsonObject), ...birthFields(cluster, disk) } },
-    });
+    await api.apply({ ...newVolumeManifest(cluster, service, temporary), labels: MANAGED });
     await writeClaim(
       { context: task, api, manifest: { ...claimManifest(service, temporary), labels: MANAGED }, live: undefined },
       temporary,

@@ -5,7 +5,7 @@ import { ANNOTATIONS } from '../../kubernetes/labels.ts';
 import { whyNotReady } from '../../kubernetes/pods.ts';
 import { bindClaim } from '../claim.ts';
 import { writeVolume } from '../persistent-volume.ts';
-import { replaceIfStranded } from '../readiness.ts';
+import { replaceIfStranded } from '../stuck-pods.ts';
 import { podRef } from './preflight.ts';
 import type { Procedure } from './task.ts';
 
