@@ -56,13 +56,13 @@ const BREAKAGES: Breakage[] = [
           await step.azure.compute.disks.delete(cluster.dataResourceGroup, live.name, step.options);
         });`,
     suite: 'crash',
-    caughtAs: /\d+ lines are lost, such as/,
+    caughtAs: /the disk \S+ is gone/,
   },
   {
-    name: 'write without the lock',
-    file: 'commands/turn.ts',
-    sound: 'await this.#lock.tryTake(signal);',
-    broken: 'undefined;',
+    name: 'take any Lease for its own',
+    file: 'kubernetes/lock.ts',
+    sound: 'return spec?.holderIdentity === this.#identity;',
+    broken: 'return true;',
     suite: 'races',
     only: 'applies that race',
     caughtAs: /AssertionError: runs that wrote to the volumes/,

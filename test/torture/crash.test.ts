@@ -12,16 +12,17 @@ import { look, ROOMY_CLUSTER, sweep } from './view.ts';
 /** A stalled write keeps one of the 16 requests that Berth has in flight, and the other cases need the rest. */
 const SIDE_BY_SIDE = 12;
 const world = useWorld();
-const writeCounts = new Map<Scenario, number>();
+const writesOf = new Map<Scenario, string[]>();
 
 interface Case {
   scenario: Scenario;
   point?: CrashPoint;
   revert?: boolean;
+  isSlow?: boolean;
 }
 
-/** Cases of one command. Answers how often each one wrote. */
-async function runCases(given: Case[]): Promise<number[]> {
+/** Cases of one command. Answers what each one wrote. */
+async function runCases(given: Case[]): Promise<string[][]> {
   const cases = given.map((one) => ({ ...one, ledger: new Ledger(newNamespace()), faults: [] as string[] }));
   const namespaces = cases.map(({ ledger }) => ledger.namespace);
   const [{ command }] = cases.map(({ scenario }) => scenario);
@@ -76,7 +77,7 @@ async function runCases(given: Case[]): Promise<number[]> {
       const { scenario, ledger, revert = false, faults } = one;
       faults.push(...ledger.checkConverged(view));
       if (faults.length === 0) faults.push(...[scenario.check?.(world, ledger, view, revert) || []].flat());
-      if (first(one).crashed) figure(`crash: points in ${scenario.name}`);
+      if (first(one).crashed) figure(`crash: points in ${one.isSlow ? 'a slow Azure' : scenario.name}`);
       figure('crash: journal lines checked', ledger.lineCount);
     }
     const title = (one: Running) =>
@@ -84,26 +85,27 @@ async function runCases(given: Case[]): Promise<number[]> {
     const faults = cases.flatMap((one) => [...new Set(one.faults)].map((fault) => `${title(one)}: ${fault}`));
     if (faults.length > 0) expect.fail(faults.join('\n'));
     if (points.size > 0) expect(cases.some((one) => first(one).crashed)).toBe(true);
-    return cases.map((one) => first(one).writes.length);
+    return cases.map((one) => first(one).writes);
   } finally {
     await sweep(world, namespaces);
   }
 }
 
-async function runAll(cases: Case[]): Promise<Map<Case, number>> {
-  const counts = new Map<Case, number>();
+async function runAll(cases: Case[]): Promise<Map<Case, string[]>> {
+  const written = new Map<Case, string[]>();
   for (const alike of Map.groupBy(cases, ({ scenario }) => scenario.command).values()) {
     const size = Math.ceil(alike.length / Math.ceil(alike.length / SIDE_BY_SIDE));
     for (let start = 0; start < alike.length; start += size) {
       const batch = alike.slice(start, start + size);
-      for (const [index, count] of (await runCases(batch)).entries()) counts.set(batch[index], count);
+      for (const [index, writes] of (await runCases(batch)).entries()) written.set(batch[index], writes);
     }
   }
-  return counts;
+  return written;
 }
 
 /** Each write is finished from both kinds of crash, and reverted from one. The seed says which. */
-function everyCase(scenario: Scenario, writes: number): Case[] {
+function everyCase(scenario: Scenario): Case[] {
+  const writes = writesOf.get(scenario)!.length;
   return Array.from({ length: writes }, (_, index) => index + 1).flatMap((write) => [
     { scenario, point: { write, answerLost: true } },
     ...(write < writes ? [{ scenario, point: { write, answerLost: false } }] : []),
@@ -114,21 +116,34 @@ function everyCase(scenario: Scenario, writes: number): Case[] {
 beforeAll(async () => {
   await world.converge({ 'cluster.yaml': ROOMY_CLUSTER });
   await world.control('POST', '/jobs', SCRUB_RULE);
-  for (const [{ scenario }, count] of await runAll(SCENARIOS.map((one) => ({ scenario: one }))))
-    writeCounts.set(scenario, count);
+  for (const [{ scenario }, writes] of await runAll(SCENARIOS.map((one) => ({ scenario: one }))))
+    writesOf.set(scenario, writes);
 }, 600_000);
 
 if (LONG) {
   test.each(SCENARIOS.map((scenario) => [scenario.name, scenario] as const))(
     '%s survives a crash at every write',
     async (_, scenario) => {
-      await runAll(everyCase(scenario, writeCounts.get(scenario)!));
+      await runAll(everyCase(scenario));
     },
   );
+
+  // Last, as it leaves the clock slow.
+  test('each change survives a crash whose operation is still going on in Azure', async () => {
+    await world.control('PUT', '/clock', { timeScale: 0.5 });
+    const inAzure = (scenario: Scenario) =>
+      writesOf.get(scenario)!.flatMap((write, index) => (write.includes('/subscriptions/') ? index + 1 : []));
+    const cases = SCENARIOS.flatMap((scenario) =>
+      inAzure(scenario).flatMap((write) =>
+        [false, true].map((revert) => ({ scenario, point: { write, answerLost: true }, revert, isSlow: true })),
+      ),
+    );
+    await runAll(cases);
+  });
 } else {
   test('each change survives a crash at some of its writes', { timeout: 600_000 }, async () => {
     const some = (scenario: Scenario, index: number) =>
-      fc.sample(fc.noBias(fc.constantFrom(...everyCase(scenario, writeCounts.get(scenario)!))), {
+      fc.sample(fc.noBias(fc.constantFrom(...everyCase(scenario))), {
         seed: SEED + index,
         numRuns: 2,
       });

@@ -63,6 +63,8 @@ export class Ledger {
   services: ServiceSpec[] = [];
   /** Each line that was ever seen, as "volume line", with the slot that it was first seen in. */
   readonly #lines = new Map<string, string>();
+  /** Each disk that was ever seen as more than an unfinished copy, by its unique id. */
+  readonly #disks = new Map<unknown, Resource>();
   readonly #wishes = new Map<string, string[]>();
   readonly #largest = new Map<string, number>();
   /** Slots whose disk may have been deleted, as their profile allows, since they last served. */
@@ -114,7 +116,7 @@ export class Ledger {
     this.#disposed.add(claim);
   }
 
-  /** What holds at every moment, also right after a crash: a line that was once written is on some disk. */
+  /** What holds at every moment, also after a crash: a line that was once written is on some disk, and no disk is gone. */
   checkNothingLost(view: View): string[] {
     const present = new Set<string>();
     for (const disk of view.disks(this.namespace)) {
@@ -125,7 +127,21 @@ export class Ledger {
       }
     }
     const lost = [...this.#lines].filter(([line, slot]) => !present.has(line) && !this.#disposed.has(slot));
-    return lost.length > 0 ? [`${lost.length} lines are lost, such as "${lost[0][0]}"`] : [];
+    return [
+      ...(lost.length > 0 ? [`${lost.length} lines are lost, such as "${lost[0][0]}"`] : []),
+      ...this.#checkNoDiskGone(view.disks(this.namespace)),
+    ];
+  }
+
+  /** One that goes between two looks would take lines with it that nobody has seen. */
+  *#checkNoDiskGone(present: Resource[]): Generator<string> {
+    for (const [id, disk] of this.#disks) {
+      if (present.some(({ properties }) => properties.uniqueId === id)) continue;
+      if (!this.#disposed.has(slotKeyOf(disk))) yield `the disk ${disk.name} is gone`;
+      this.#disks.delete(id);
+    }
+    for (const disk of present)
+      if (disk.tags?.['berth-state'] !== 'candidate') this.#disks.set(disk.properties.uniqueId, disk);
   }
 
   /** What holds after an apply that succeeded. */
