@@ -80,14 +80,16 @@ async function applyAll(all: History[], options: CrashOptions = {}): Promise<voi
   for (const history of all.filter(({ faults }) => faults.length === 0)) {
     const { ledger, faults, story, reviewed } = history;
     const { crashed, errors, changes, writes } = outcomeOf(ledger.namespace);
-    const isWhole = !crashed && !isOutage;
+    // Edits that piled up behind crashes can be too much for one change.
+    const isRefused = errors.some((error) => error.startsWith('needs-two-changes'));
+    const isWhole = !crashed && !isOutage && !isRefused;
     story.push(
       `apply${isOutage ? ' in an outage' : ''}${crashed ? `, dead after ${writes.length}: ${writes.at(-1)?.split('/').slice(-2).join('/')} (${writes.at(-1)?.split(' ')[0]})` : ''}`,
     );
     if (crashed) figure('histories: crashes');
-    if (!isOutage) faults.push(...errors);
+    if (!isOutage && !isRefused) faults.push(...errors);
     if (reviewed) faults.push(...newConsent(reviewed, changes));
-    history.reviewed = isWhole ? undefined : (reviewed ?? changes);
+    history.reviewed = isWhole || isRefused ? undefined : (reviewed ?? changes);
     faults.push(...(isWhole ? ledger.checkConverged(view) : ledger.checkNothingLost(view)));
 
     const disks = view.disks(ledger.namespace).filter(({ tags }) => tags?.[FOREIGN_TAG]);

@@ -111,6 +111,28 @@ test('a volume that is dropped while its replica is held does not keep that repl
   await expectMoved(world, 'drop/data-db-0', old);
 });
 
+test('a replica moves while it drops a volume, which stays in the zone that it leaves', async () => {
+  await world.converge(placed('leave', 1));
+  const [old] = await disksOf('leave');
+  await written(world, old);
+  await world.converge(placed('leave', 2, { volumes: TWO.slice(0, 1) }), DOWNTIME);
+  expect(await expectMoved(world, 'leave/data-db-0', old)).toMatchObject({ zones: ['2'] });
+});
+
+test('a replica moves after an apply that stopped before any pod had its new volume', async () => {
+  const spec = (zone, volumes) => placed('half', 0, { replicas: 2, placement: { 1: zone }, volumes });
+  await world.converge(spec(1, TWO.slice(0, 1)));
+  const old = await diskOf(world, 'half/data-db-1');
+  await written(world, old);
+  await world.write(spec(1, TWO));
+  const stop = new AbortController();
+  const onEvent = ({ type, step }) => type === 'finished' && step.change?.kind === 'StatefulSet' && stop.abort();
+  expect(codesOf(await world.apply({ signal: stop.signal, onEvent }))).toContain('cancelled');
+
+  await world.converge(spec(2, TWO), DOWNTIME);
+  expect(await expectMoved(world, 'half/data-db-1', old)).toMatchObject({ zones: ['2'] });
+});
+
 test('after the commit point, an apply goes on under the same consent, and a revert is a new copy', async () => {
   await world.converge(placed('late', 1));
   const old = await disksOf('late');

@@ -1,7 +1,6 @@
 // One service's part of the graph: disk → PV → claim → StatefulSet → replacements → Ready.
 import type { Task } from '../graph/task.ts';
 import { refOf } from '../kubernetes/kinds.ts';
-import { LABELS } from '../kubernetes/labels.ts';
 import type { OwnedDisk } from '../live/disks.ts';
 import { STATIC_CLASS } from '../model/names.ts';
 import { planClaim } from '../resources/claim.ts';
@@ -16,8 +15,8 @@ import { planReadiness } from '../resources/readiness.ts';
 import { findReplacements, isUnderWay, type Replacement } from '../resources/replacement/replacement.ts';
 import { planReplacement } from '../resources/replacement/task.ts';
 import { planSecrets } from '../resources/secret.ts';
-import { heldBy, volumesOfSlot } from '../resources/slot-volumes.ts';
-import { changesVolumes, planStatefulSet } from '../resources/stateful-set.ts';
+import { volumesOfSlot } from '../resources/slot-volumes.ts';
+import { addedVolumes, planStatefulSet } from '../resources/stateful-set.ts';
 
 export function keysOf(tasks: Task[]): string[] {
   return tasks.map(({ key }) => key);
@@ -81,14 +80,6 @@ function oneAtATime(
   return tasks;
 }
 
-/** Nothing will bind that claim again, so the replica comes back only with the new template. */
-function isHeldByDroppedVolume({ live: { objects } }: Context, { service }: PlacedService): boolean {
-  const isDeclared = (name: string | undefined): boolean => service.volumes.some((volume) => volume.name === name);
-  return objects
-    .ofService('PersistentVolume', service.key)
-    .some((volume) => heldBy(volume) && !isDeclared(volume.metadata?.labels?.[LABELS.volume]));
-}
-
 /** `beforePods` names the cluster's tasks that a pod would otherwise wait on in vain: its pools and its grants. */
 export function declaredTasks(context: Context, layout: Layout, placed: PlacedService, beforePods: string[]): Task[] {
   const { service, disks } = placed;
@@ -106,9 +97,9 @@ export function declaredTasks(context: Context, layout: Layout, placed: PlacedSe
 
   const holding = replacements.filter(({ holds }) => holds);
   const live = context.live.objects.find({ kind: 'StatefulSet', name, namespace });
-  // After the StatefulSet, a moved pod can start on a pool that the old template did not allow. But a pod that lacks
-  // one of the template's volumes blocks the controller, which then would not bring a held replica back.
-  const holdsFirst = !live || (changesVolumes(service, live) && !isHeldByDroppedVolume(context, placed));
+  // The old template may tie a moved pod to a pool, or to a dropped volume, in the zone that it leaves. But a pod that
+  // lacks one of the new template's volumes blocks the controller, which then would not bring a held replica back.
+  const holdsFirst = !live || addedVolumes(service, live).length > 0;
   if (holdsFirst) tasks.push(...oneAtATime(holding, keysOf(tasks), replace));
   if (workload) {
     tasks.push(...companions(service, workload).flatMap((companion) => convergeObject(context, companion)));

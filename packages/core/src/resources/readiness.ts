@@ -101,16 +101,11 @@ function hasHopelessImage(pod: V1Pod, set: V1StatefulSet | undefined, waitedMs: 
   );
 }
 
-async function pendingPods(
-  context: TaskContext,
-  placed: PlacedService,
-  waitedMs: number,
-): Promise<Pending | undefined> {
-  const { service } = placed;
+async function pendingPods(context: TaskContext, service: Service, waitedMs: number): Promise<Pending | undefined> {
   // In this order: pods that were read before their StatefulSet could be judged against a newer revision.
   const set = (await byName(context, 'StatefulSet', service)).get(service.name);
   const pods = await byName(context, 'Pod', service);
-  await replaceOnePodWithoutVolume(context, placed, pods);
+  await replaceOnePodWithoutVolume(context, set, [...pods.values()]);
   for (const pod of pods.values()) await replaceIfStranded(context, set, pod);
   const hopeless = [...pods.values()].find((pod) => hasHopelessImage(pod, set, waitedMs));
   if (hopeless)
@@ -149,7 +144,7 @@ async function awaitReady(context: TaskContext, placed: PlacedService): Promise<
   try {
     await waitFor(context, async () => {
       pending =
-        (service.workload && (await pendingPods(context, placed, Date.now() - started))) ??
+        (service.workload && (await pendingPods(context, service, Date.now() - started))) ??
         ((await firstLook) ? undefined : await pendingClaims(context, placed));
       return pending?.reason;
     });

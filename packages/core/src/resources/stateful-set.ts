@@ -76,7 +76,15 @@ export function statefulSetManifest(context: Context, service: Service, workload
   return isEditedBeyondReplicas(earlier, live) ? manifest : earlier;
 }
 
-export function changesVolumes(service: Service, live: V1StatefulSet): boolean {
+export function addedVolumes(service: Service, live: V1StatefulSet): string[] {
+  return volumeNames(service).filter((name) => !liveVolumeNames(live).includes(name));
+}
+
+export function droppedVolumes(service: Service, live: V1StatefulSet): string[] {
+  return liveVolumeNames(live).filter((name) => !volumeNames(service).includes(name));
+}
+
+function changesVolumes(service: Service, live: V1StatefulSet): boolean {
   return liveVolumeNames(live).join() !== volumeNames(service).join();
 }
 

@@ -3,26 +3,29 @@ import type { V1Pod, V1StatefulSet } from '@kubernetes/client-node';
 import type { TaskContext } from '../graph/task.ts';
 import { isStatus } from '../kubernetes/api.ts';
 import { refOf } from '../kubernetes/kinds.ts';
-import { claimsOf, isReady, REVISION_LABEL } from '../kubernetes/pods.ts';
-import type { PlacedService } from './layout.ts';
+import { isReady, REVISION_LABEL } from '../kubernetes/pods.ts';
 
 /**
  * After a volume is added, the controller only tries to edit the old pods, which it may not, and gives up at the first.
- * So Berth replaces them, lowest first, each once the replaced ones are Ready.
+ * So Berth replaces them, lowest first, each once the replaced ones are Ready. Returns what that still waits for.
  */
 export async function replaceOnePodWithoutVolume(
   context: TaskContext,
-  { service, disks }: PlacedService,
-  pods: Map<string | undefined, V1Pod>,
-): Promise<void> {
-  for (let replica = 0; replica < service.replicas; replica += 1) {
-    const pod = pods.get(`${service.name}-${replica}`);
-    if (!pod || pod.metadata?.deletionTimestamp) return;
-    if (disks.some(({ slot, claim }) => slot.replica === replica && !claimsOf(pod).includes(claim))) {
-      return (await context.kubernetes.api(context.signal)).delete(refOf('Pod', pod), pod.metadata?.uid);
-    }
-    if (!isReady(pod)) return;
-  }
+  set: V1StatefulSet | undefined,
+  pods: V1Pod[],
+): Promise<string | undefined> {
+  const { replicas = 0, volumeClaimTemplates = [] } = set?.spec ?? {};
+  const inOrder = Array.from({ length: replicas }, (_, replica) =>
+    pods.find(({ metadata }) => metadata?.name === `${set?.metadata?.name}-${replica}`),
+  );
+  const lacksVolume = (pod: V1Pod): boolean =>
+    volumeClaimTemplates.some(({ metadata }) => !pod.spec?.volumes?.some(({ name }) => name === metadata?.name));
+  const next = inOrder.find((pod) => pod && lacksVolume(pod));
+  if (!next) return undefined;
+  const isDue = inOrder.slice(0, inOrder.indexOf(next)).every((pod) => pod && isReady(pod));
+  if (isDue && !next.metadata?.deletionTimestamp)
+    await (await context.kubernetes.api(context.signal)).delete(refOf('Pod', next), next.metadata?.uid);
+  return `pod ${next.metadata?.name} has yet to get its new volume`;
 }
 
 /** A pod of an old template that no node has taken may wait for a claim that is gone, and the rollout for that pod. */

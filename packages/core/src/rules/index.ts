@@ -8,6 +8,7 @@ import { diskIsThere } from './disk-is-there.ts';
 import { dynamicDiskIsFixed } from './dynamic-disk-is-fixed.ts';
 import { grantsAreMade } from './grants-are-made.ts';
 import { grantsAreSeen } from './grants-are-seen.ts';
+import { heldPodCanReturn } from './held-pod-can-return.ts';
 import { jumpHostIsFixed } from './jump-host-is-fixed.ts';
 import { keptDiskHasNodes } from './kept-disk-has-nodes.ts';
 import { objectNamesAreOurs } from './object-names-are-ours.ts';
@@ -61,6 +62,7 @@ export const RULES: Rule[] = [
   sectorsFit,
   dynamicDiskIsFixed,
   podCanBeHeld,
+  heldPodCanReturn,
   ultraNeedsUltraNodes,
   zoneHasNodes,
   premiumNeedsPremiumNodes,

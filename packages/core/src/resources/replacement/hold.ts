@@ -9,6 +9,7 @@ import { refOf } from '../../kubernetes/kinds.ts';
 import { ANNOTATIONS } from '../../kubernetes/labels.ts';
 import { isReady, REVISION_LABEL } from '../../kubernetes/pods.ts';
 import type { PlacedDisk } from '../layout.ts';
+import { replaceOnePodWithoutVolume } from '../stuck-pods.ts';
 import { canSkipDeadPod, isOnDeadNode, podRef } from './preflight.ts';
 import { growsDetached } from './replacement.ts';
 import type { Procedure } from './task.ts';
@@ -64,6 +65,8 @@ async function rolloutAbove({ service, replica, task }: Procedure): Promise<stri
   if (set && (set.status?.observedGeneration ?? 0) < (set.metadata?.generation ?? 0))
     return 'the controller has not seen the change';
   const pods = (await task.kubernetes.managed('Pod')).get(service.key) ?? [];
+  const incomplete = await replaceOnePodWithoutVolume(task, set, pods);
+  if (incomplete) return incomplete;
   const isAbove = ({ metadata }: V1Pod): boolean => Number(metadata?.name?.slice(service.name.length + 1)) > replica;
   const old =
     set && pods.find((pod) => isAbove(pod) && pod.metadata?.labels?.[REVISION_LABEL] !== set.status?.updateRevision);

@@ -5,7 +5,7 @@ import { ANNOTATIONS } from '../../kubernetes/labels.ts';
 import { whyNotReady } from '../../kubernetes/pods.ts';
 import { bindClaim } from '../claim.ts';
 import { writeVolume } from '../persistent-volume.ts';
-import { replaceIfStranded } from '../stuck-pods.ts';
+import { replaceIfStranded, replaceOnePodWithoutVolume } from '../stuck-pods.ts';
 import { podRef } from './preflight.ts';
 import type { Procedure } from './task.ts';
 
@@ -28,7 +28,10 @@ export async function awaitReplica(procedure: Procedure): Promise<void> {
   const pod = podRef(procedure);
   await waitFor(task, async () => {
     const live = await api.get(pod);
-    if (live && !live.spec?.nodeName) await replaceIfStranded(task, await api.get(set), live);
+    if (!live) {
+      const pods = (await task.kubernetes.managed('Pod')).get(service.key) ?? [];
+      await replaceOnePodWithoutVolume(task, await api.get(set), pods);
+    } else if (!live.spec?.nodeName) await replaceIfStranded(task, await api.get(set), live);
     const why = whyNotReady(live);
     return why && `pod ${service.namespace}/${pod.name} is not Ready: ${why}`;
   });
