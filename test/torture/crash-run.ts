@@ -9,7 +9,8 @@ import { Wire, type Sent, type Verdict } from './wire.ts';
 
 /** The case of the writes that belong to no namespace. When it stalls, the process dies at once. */
 export const CLUSTER = 'cluster';
-const TIMEOUT_MS = 120_000;
+/** Kubernetes waits two minutes on an attach that began while an outage held up the detach before it. */
+const TIMEOUT_MS = 180_000;
 
 export interface CrashPoint {
   /** Counts from 1. */
