@@ -7,15 +7,13 @@ permissions: {}
 concurrency: release
 
 jobs:
-  release:
+  # A job of its own, so that nothing which the tests install or run can publish or push.
+  test:
     if: github.ref == 'refs/heads/main'
     runs-on: ubuntu-latest
     timeout-minutes: 60
-    environment: release
     permissions:
-      contents: write
-      # For npm's trusted publishing, which each package must have been given, and for provenance.
-      id-token: write
+      contents: read
     steps:
       - uses: actions/checkout@v5
         with:
@@ -25,6 +23,26 @@ jobs:
         with:
           node-version: 24
       - run: scripts/test --all
+
+  # If it fails halfway, run this job again.
+  release:
+    needs: test
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    environment: release
+    permissions:
+      contents: write
+      # For npm's trusted publishing, and for provenance.
+      id-token: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - run: npm ci --ignore-scripts
       - id: release
         name: Build the release commit
         run: |
@@ -33,8 +51,15 @@ jobs:
           version=$(scripts/release)
           echo "version=$version" >> "$GITHUB_OUTPUT"
       - name: Publish the packages
+        env:
+          # Only for a package's first release: npm cannot trust a workflow before the package exists.
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          VERSION: ${{ steps.release.outputs.version }}
         run: |
+          [ -z "$NPM_TOKEN" ] || echo "//registry.npmjs.org/:_authToken=\${NPM_TOKEN}" >> ~/.npmrc
           for package in core sandbox cli backstage-plugin; do
+            if npm view "@aks-berth/$package@$VERSION" version 2>/dev/null | grep -qxF "$VERSION"; then continue; fi
+            cp LICENSE "packages/$package"
             # Provenance needs each package to name the repository that builds it.
             npm pkg set --workspace "packages/$package" repository.type=git \
               "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git" "repository.directory=packages/$package"
@@ -42,7 +67,8 @@ jobs:
           done
       - name: Push the version's tag, and move the major one
         env:
-          GH_TOKEN: ${{ github.token }}
+          # GitHub may refuse the workflow's own token a tag that moves across a change to .github/workflows.
+          GH_TOKEN: ${{ secrets.RELEASE_TOKEN || github.token }}
           VERSION: ${{ steps.release.outputs.version }}
         run: |
           gh auth setup-git
