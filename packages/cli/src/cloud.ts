@@ -3,7 +3,7 @@ import { type AccessFlags, accessFor } from './access.ts';
 import { originRepository } from './git-remote.ts';
 
 /** Azure as the environment describes it, for the specs at `path`. */
-export async function cloudFor(path: string, flags: AccessFlags = {}): Promise<Cloud> {
+export async function cloudFor(path: string, flags: AccessFlags): Promise<Cloud> {
   const { env } = process;
   return {
     access: await accessFor(flags),

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { hasErrors, type Report } from '@aks-berth/core';
-import { failureReport, formatJson, formatProblems, type TerminalOptions } from '@aks-berth/core/internal';
+import { failureReport, formatJson, formatProblems, oneLine, type TerminalOptions } from '@aks-berth/core/internal';
 
 interface Additions {
   file?: string;
@@ -35,6 +35,7 @@ export class Session {
   /** Erases what is being redrawn, which would otherwise erase the next message. */
   clearLive: (() => void) | undefined;
   private answers: AsyncIterator<string, undefined> | undefined;
+  private interrupted: AbortSignal | undefined;
   private ended = false;
   private lostOutput: Error | undefined;
 
@@ -60,10 +61,11 @@ export class Session {
     process.stderr.write(text(styleOf(process.stderr)));
   }
 
-  /** The next line of standard input; undefined at its end, or once `signal` aborts. */
-  async ask(question: string, signal: AbortSignal): Promise<string | undefined> {
+  /** The next line of standard input; undefined at its end, or after Ctrl-C. */
+  async ask(question: string): Promise<string | undefined> {
+    const signal = this.interruption();
     if (signal.aborted) return undefined;
-    process.stderr.write(`${question} `);
+    process.stderr.write(`${oneLine(question)} `);
     // The terminal's own line editing stays on, so that Ctrl-C remains a signal.
     this.answers ??= createInterface({ input: process.stdin, terminal: false, signal })[Symbol.asyncIterator]();
     const { value } = await this.answers.next();
@@ -73,6 +75,10 @@ export class Session {
 
   /** Aborts at the first Ctrl-C. The second ends the process. */
   interruption(): AbortSignal {
+    return (this.interrupted ??= this.watchForInterrupts());
+  }
+
+  private watchForInterrupts(): AbortSignal {
     const controller = new AbortController();
     const interrupt = (): void => {
       this.clearLive?.();

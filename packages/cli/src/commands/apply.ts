@@ -1,12 +1,4 @@
-import {
-  apply,
-  type ClusterReport,
-  type Consent,
-  loadTree,
-  needsConsent,
-  type Problem,
-  type Risk,
-} from '@aks-berth/core';
+import { apply, type ClusterReport, type Consent, needsConsent, type Problem, type Risk } from '@aks-berth/core';
 import {
   formatDisruptions,
   formatOutcome,
@@ -16,21 +8,17 @@ import {
   type TerminalOptions,
 } from '@aks-berth/core/internal';
 import { type Command, InvalidArgumentError } from 'commander';
-import { type AccessFlags, addRouteOptions } from '../access.ts';
-import { cloudFor } from '../cloud.ts';
+import { addRouteOptions } from '../access.ts';
+import { changeClusters, type WriteFlags } from '../cluster-work.ts';
 import { type Run, examples, notEmpty, pathArgument, serviceOption, timeoutOption } from '../command.ts';
 import { type Ask, decideConsent } from '../consent/decide.ts';
 import { readSavedPlan } from '../consent/saved-plan.ts';
-import { withProgress } from '../progress.ts';
-import { provenanceOf } from '../provenance.ts';
 import type { Ending, Session } from '../session.ts';
 
-interface ApplyFlags extends AccessFlags {
+interface ApplyFlags extends WriteFlags {
   yes?: true;
   allow?: Risk[];
-  service?: string;
   plan?: string;
-  timeout?: number;
 }
 
 export function defineApply(program: Command, run: Run): void {
@@ -67,11 +55,9 @@ function parseRisks(text: string, earlier: Risk[] = []): Risk[] {
 async function runApply(path: string, flags: ApplyFlags, session: Session): Promise<Ending> {
   const saved = flags.plan === undefined ? undefined : await readSavedPlan(flags.plan);
   const given = { yes: flags.yes ?? false, allow: flags.allow ?? [], saved };
-  const signal = session.interruption();
-
   const ask: Ask = (question, about) => {
     session.tell((style) => formatDisruptions(about, style));
-    return session.ask(question, signal);
+    return session.ask(question);
   };
 
   function review(cluster: ClusterReport, problems: Problem[]): Promise<Consent> {
@@ -85,9 +71,6 @@ async function runApply(path: string, flags: ApplyFlags, session: Session): Prom
     return decideConsent(cluster, given, ask);
   }
 
-  const [tree, cloud, provenance] = await Promise.all([loadTree(path), cloudFor(path, flags), provenanceOf(path)]);
-  const report = await withProgress(session, (onEvent) =>
-    apply(tree, { cloud, provenance, service: flags.service, timeoutMs: flags.timeout, signal, onEvent, review }),
-  );
+  const report = await changeClusters(path, flags, session, (tree, options) => apply(tree, { ...options, review }));
   return { report, lastWord: formatOutcome('apply', report, session.style) };
 }

@@ -1,12 +1,13 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { loadTree } from '@aks-berth/core';
-import { connect, type ConnectOptions } from '@aks-berth/core/internal';
+import { connect, type ConnectOptions, oneLine } from '@aks-berth/core/internal';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type AccessFlags, sshHostOption, sshKeyOption } from '../access.ts';
 import { cloudFor } from '../cloud.ts';
 import { type Run, examples, notEmpty, pathArgument } from '../command.ts';
 import { writeKubeconfig } from '../kubeconfig-file.ts';
+import { shellWord } from '../shell-word.ts';
 
 /** What says who signs in, and is no secret. kubectl may well run in another terminal. */
 const SIGN_IN_SETTINGS = ['AZURE_TENANT_ID', 'AZURE_CLIENT_ID', 'AZURE_AUTHORITY_HOST', 'BERTH_MANAGED_IDENTITY'];
@@ -31,10 +32,6 @@ function tokenCommand(): ConnectOptions['tokenCommand'] {
   return { command: process.execPath, args: [...process.execArgv, process.argv[1] ?? '', 'token'], env };
 }
 
-function forShell(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
-}
-
 export function defineConnect(program: Command, run: Run): void {
   program
     .command('connect')
@@ -56,13 +53,13 @@ export function defineConnect(program: Command, run: Run): void {
           signal,
           port: flags.port,
           tokenCommand: tokenCommand(),
-          onTrouble: (message) => session.tell(() => `A connection failed: ${message}\n`),
+          onTrouble: (message) => session.tell(() => `A connection failed: ${oneLine(message)}\n`),
           async onOpen({ cluster, server, kubeconfig }) {
             const file = resolve(flags.kubeconfig ?? join(homedir(), '.kube', `berth-${cluster}`));
             await writeKubeconfig(file, kubeconfig);
             const secret = process.env.AZURE_CLIENT_SECRET ? 'Set AZURE_CLIENT_SECRET there too. ' : '';
             session.say(
-              `${cluster} is at ${server}. In another terminal:\n\n  export KUBECONFIG=${forShell(file)}\n\n${secret}Ctrl-C closes the tunnel.\n`,
+              `${cluster} is at ${server}. In another terminal:\n\n  export KUBECONFIG=${shellWord(file)}\n\n${secret}Ctrl-C closes the tunnel.\n`,
             );
           },
         });

@@ -1,17 +1,14 @@
-import { type ClusterReport, destroy, loadTree } from '@aks-berth/core';
+import { type ClusterReport, destroy } from '@aks-berth/core';
 import { formatOutcome, formatPlan, oneLine } from '@aks-berth/core/internal';
 import type { Command } from 'commander';
-import { type AccessFlags, addRouteOptions } from '../access.ts';
-import { cloudFor } from '../cloud.ts';
+import { addRouteOptions } from '../access.ts';
+import { changeClusters, type WriteFlags } from '../cluster-work.ts';
 import { type Run, examples, pathArgument, timeoutOption } from '../command.ts';
-import { withProgress } from '../progress.ts';
-import { provenanceOf } from '../provenance.ts';
 import type { Ending, Session } from '../session.ts';
 
-interface DestroyFlags extends AccessFlags {
+interface DestroyFlags extends WriteFlags {
   deleteData?: true;
   confirm?: string;
-  timeout?: number;
 }
 
 export function defineDestroy(program: Command, run: Run): void {
@@ -32,21 +29,19 @@ export function defineDestroy(program: Command, run: Run): void {
 }
 
 async function runDestroy(path: string, flags: DestroyFlags, session: Session): Promise<Ending> {
-  const signal = session.interruption();
   const deleteData = flags.deleteData ?? false;
 
   async function confirm(cluster: ClusterReport): Promise<boolean> {
     session.tell((style) => `${formatPlan({ clusters: [cluster], problems: [] }, style)}\n`);
     const data = deleteData ? 'and all its data, for good' : 'and keep its disks';
-    const answer = flags.confirm ?? (await session.ask(`To destroy ${cluster.name} ${data}, type its name:`, signal));
+    const answer = flags.confirm ?? (await session.ask(`To destroy ${cluster.name} ${data}, type its name:`));
     if (answer === cluster.name) return true;
     if (answer) session.tell(() => `The cluster's name is ${cluster.name}, not ${oneLine(answer)}.\n`);
     return false;
   }
 
-  const [tree, cloud, provenance] = await Promise.all([loadTree(path), cloudFor(path, flags), provenanceOf(path)]);
-  const report = await withProgress(session, (onEvent) =>
-    destroy(tree, { cloud, provenance, deleteData, timeoutMs: flags.timeout, signal, onEvent, confirm }),
+  const report = await changeClusters(path, flags, session, (tree, options) =>
+    destroy(tree, { ...options, deleteData, confirm }),
   );
   return { report, lastWord: formatOutcome('destroy', report, session.style) };
 }

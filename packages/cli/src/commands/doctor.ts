@@ -1,8 +1,8 @@
-import { doctor, loadTree } from '@aks-berth/core';
+import { doctor } from '@aks-berth/core';
 import { formatDoctor } from '@aks-berth/core/internal';
 import type { Command } from 'commander';
-import { type AccessFlags, addRouteOptions } from '../access.ts';
-import { cloudFor } from '../cloud.ts';
+import { addRouteOptions } from '../access.ts';
+import { readClusters, type ReadFlags } from '../cluster-work.ts';
 import { type Run, examples, pathArgument, serviceOption } from '../command.ts';
 
 export function defineDoctor(program: Command, run: Run): void {
@@ -16,10 +16,9 @@ export function defineDoctor(program: Command, run: Run): void {
     .addArgument(pathArgument())
     .addOption(serviceOption())
     .addHelpText('after', examples(['berth doctor prod', 'berth doctor --service orders/orders-db --json']))
-    .action((path: string, { service, ...flags }: AccessFlags & { service?: string }) =>
+    .action((path: string, flags: ReadFlags) =>
       run(async (session) => {
-        const signal = session.interruption();
-        const report = await doctor(await loadTree(path), { cloud: await cloudFor(path, flags), service, signal });
+        const report = await readClusters(path, flags, session, doctor);
         return { report, text: formatDoctor(report, session.style) };
       }),
     );

@@ -1,8 +1,8 @@
-import { history, loadTree } from '@aks-berth/core';
+import { history } from '@aks-berth/core';
 import { formatHistory } from '@aks-berth/core/internal';
 import type { Command } from 'commander';
 import { type AccessFlags, addRouteOptions } from '../access.ts';
-import { cloudFor } from '../cloud.ts';
+import { readClusters } from '../cluster-work.ts';
 import { type Run, examples, pathArgument } from '../command.ts';
 
 export function defineHistory(program: Command, run: Run): void {
@@ -16,8 +16,7 @@ export function defineHistory(program: Command, run: Run): void {
     .addHelpText('after', examples(['berth history prod', 'berth history --json']))
     .action((path: string, flags: AccessFlags) =>
       run(async (session) => {
-        const signal = session.interruption();
-        const report = await history(await loadTree(path), { cloud: await cloudFor(path, flags), signal });
+        const report = await readClusters(path, flags, session, history);
         return { report, text: formatHistory(report, session.style) };
       }),
     );

@@ -1,16 +1,9 @@
-import { loadTree, maintain } from '@aks-berth/core';
+import { maintain } from '@aks-berth/core';
 import { formatChanges, formatOutcome } from '@aks-berth/core/internal';
 import type { Command } from 'commander';
-import { type AccessFlags, addRouteOptions } from '../access.ts';
-import { cloudFor } from '../cloud.ts';
+import { addRouteOptions } from '../access.ts';
+import { changeClusters, type WriteFlags } from '../cluster-work.ts';
 import { type Run, examples, pathArgument, serviceOption, timeoutOption } from '../command.ts';
-import { withProgress } from '../progress.ts';
-import { provenanceOf } from '../provenance.ts';
-
-interface MaintainFlags extends AccessFlags {
-  service?: string;
-  timeout?: number;
-}
 
 export function defineMaintain(program: Command, run: Run): void {
   const command = program
@@ -23,16 +16,9 @@ export function defineMaintain(program: Command, run: Run): void {
     .addOption(serviceOption())
     .addOption(timeoutOption())
     .addHelpText('after', examples(['berth maintain prod']))
-    .action((path: string, flags: MaintainFlags) =>
+    .action((path: string, flags: WriteFlags) =>
       run(async (session) => {
-        const signal = session.interruption();
-        const [tree, cloud, provenance] = await Promise.all([
-          loadTree(path),
-          cloudFor(path, flags),
-          provenanceOf(path),
-        ]);
-        const options = { cloud, provenance, service: flags.service, timeoutMs: flags.timeout, signal };
-        const report = await withProgress(session, (onEvent) => maintain(tree, { ...options, onEvent }));
+        const report = await changeClusters(path, flags, session, maintain);
         return {
           report,
           text: formatChanges(report, session.style),

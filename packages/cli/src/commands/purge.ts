@@ -1,18 +1,15 @@
-import { type ClusterReport, loadTree, purge } from '@aks-berth/core';
+import { type ClusterReport, purge } from '@aks-berth/core';
 import { formatChanges, formatOutcome, formatStored } from '@aks-berth/core/internal';
 import type { Command } from 'commander';
-import { type AccessFlags, addRouteOptions } from '../access.ts';
-import { cloudFor } from '../cloud.ts';
+import { addRouteOptions } from '../access.ts';
+import { changeClusters, type WriteFlags } from '../cluster-work.ts';
 import { type Run, examples, pathArgument, serviceOption, timeoutOption } from '../command.ts';
-import { withProgress } from '../progress.ts';
-import { provenanceOf } from '../provenance.ts';
+import { isYes } from '../consent/decide.ts';
 import type { Ending, Session } from '../session.ts';
 
-interface PurgeFlags extends AccessFlags {
+interface PurgeFlags extends WriteFlags {
   delete?: string[];
   yes?: true;
-  service?: string;
-  timeout?: number;
 }
 
 export function definePurge(program: Command, run: Run): void {
@@ -34,18 +31,15 @@ export function definePurge(program: Command, run: Run): void {
 }
 
 async function runPurge(path: string, flags: PurgeFlags, session: Session): Promise<Ending> {
-  const signal = session.interruption();
-
   async function confirm(cluster: ClusterReport): Promise<boolean> {
     session.tell((style) => `${formatChanges({ clusters: [cluster] }, style)}\n`);
     if (flags.yes || !session.interactive) return flags.yes ?? false;
-    return /^y(es)?$/i.test((await session.ask('Delete these for good? [y/N]', signal)) ?? '');
+    return isYes(await session.ask('Delete these for good? [y/N]'));
   }
 
-  const { delete: names, service, timeout: timeoutMs } = flags;
-  const [tree, cloud, provenance] = await Promise.all([loadTree(path), cloudFor(path, flags), provenanceOf(path)]);
-  const report = await withProgress(session, (onEvent) =>
-    purge(tree, { cloud, provenance, names, service, timeoutMs, signal, onEvent, confirm }),
+  const names = flags.delete;
+  const report = await changeClusters(path, flags, session, (tree, options) =>
+    purge(tree, { ...options, names, confirm }),
   );
   if (names) return { report, lastWord: formatOutcome('purge', report, session.style) };
   const hint = report.clusters.some(({ stored }) => stored?.length)

@@ -4,6 +4,7 @@ import { messageOf, oneLine, UsageError } from '@aks-berth/core/internal';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Run, examples, notEmpty } from '../command.ts';
 import type { Ending } from '../session.ts';
+import { shellWord } from '../shell-word.ts';
 
 const SUCCESS: Report = { version: 1, problems: [], clusters: [] };
 
@@ -42,8 +43,8 @@ async function up(dir: string, timeScale: number | undefined): Promise<Ending> {
   const { url } = await sandboxUp({ dir, timeScale }).catch(refuse);
   const text = [
     `The sandbox is up at ${url}.`,
-    `  Point this shell at it:  . ${quoted(join(dir, 'env'))}`,
-    `  Stop it:                 berth sandbox down --dir ${quoted(dir)}`,
+    `  Point this shell at it:  . ${shellWord(join(dir, 'env'))}`,
+    `  Stop it:                 berth sandbox down --dir ${shellWord(dir)}`,
   ];
   return { report: { ...SUCCESS, sandbox: { dir, url } }, text: `${text.join('\n')}\n` };
 }
@@ -56,8 +57,4 @@ async function down(dir: string): Promise<Ending> {
 
 function refuse(error: unknown): never {
   throw new UsageError('sandbox', messageOf(error), 'See docs/sandbox.md.');
-}
-
-function quoted(path: string): string {
-  return oneLine(/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
 }

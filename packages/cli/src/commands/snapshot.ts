@@ -1,19 +1,15 @@
-import { createSnapshots, listSnapshots, loadTree } from '@aks-berth/core';
+import { createSnapshots, listSnapshots } from '@aks-berth/core';
 import { formatChanges, formatOutcome, formatStored } from '@aks-berth/core/internal';
 import { type Command, InvalidArgumentError } from 'commander';
-import { type AccessFlags, addRouteOptions } from '../access.ts';
-import { cloudFor } from '../cloud.ts';
+import { addRouteOptions } from '../access.ts';
+import { changeClusters, readClusters, type WriteFlags } from '../cluster-work.ts';
 import { type Run, examples, notEmpty, pathArgument, serviceOption, timeoutOption } from '../command.ts';
-import { withProgress } from '../progress.ts';
-import { provenanceOf } from '../provenance.ts';
 import type { Ending, Session } from '../session.ts';
 
-interface SnapshotFlags extends AccessFlags {
-  service?: string;
+interface SnapshotFlags extends WriteFlags {
   volume?: string;
   replica?: number;
   name?: string;
-  timeout?: number;
 }
 
 function parseReplica(text: string): number {
@@ -50,27 +46,20 @@ export function defineSnapshot(program: Command, run: Run): void {
       "Lists Berth's snapshots with their age and cost. It writes nothing, and needs no route to the cluster.",
     )
     .addHelpText('after', examples(['berth snapshot list prod --service orders/orders-db']))
-    .action((path: string, { service, volume, replica }: SnapshotFlags) =>
+    .action((path: string, { volume, replica, ...flags }: SnapshotFlags) =>
       run(async (session) => {
-        const signal = session.interruption();
-        const report = await listSnapshots(await loadTree(path), {
-          cloud: await cloudFor(path, {}),
-          service,
-          volume,
-          replica,
-          signal,
-        });
+        const report = await readClusters(path, flags, session, (tree, options) =>
+          listSnapshots(tree, { ...options, volume, replica }),
+        );
         return { report, text: formatStored(report, session.style) };
       }),
     );
 }
 
 async function runCreate(path: string, flags: SnapshotFlags, session: Session): Promise<Ending> {
-  const signal = session.interruption();
-  const { service, volume, replica, name, timeout: timeoutMs } = flags;
-  const [tree, cloud, provenance] = await Promise.all([loadTree(path), cloudFor(path, flags), provenanceOf(path)]);
-  const report = await withProgress(session, (onEvent) =>
-    createSnapshots(tree, { cloud, provenance, service, volume, replica, name, timeoutMs, signal, onEvent }),
+  const { volume, replica, name } = flags;
+  const report = await changeClusters(path, flags, session, (tree, options) =>
+    createSnapshots(tree, { ...options, volume, replica, name }),
   );
   return {
     report,

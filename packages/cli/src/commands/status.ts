@@ -1,8 +1,8 @@
-import { loadTree, status } from '@aks-berth/core';
+import { status } from '@aks-berth/core';
 import { formatStatus } from '@aks-berth/core/internal';
 import type { Command } from 'commander';
-import { type AccessFlags, addRouteOptions } from '../access.ts';
-import { cloudFor } from '../cloud.ts';
+import { addRouteOptions } from '../access.ts';
+import { readClusters, type ReadFlags } from '../cluster-work.ts';
 import { type Run, examples, pathArgument, serviceOption } from '../command.ts';
 
 export function defineStatus(program: Command, run: Run): void {
@@ -13,10 +13,9 @@ export function defineStatus(program: Command, run: Run): void {
     .addArgument(pathArgument())
     .addOption(serviceOption())
     .addHelpText('after', examples(['berth status prod', 'berth status --service orders/orders-db --json']))
-    .action((path: string, { service, ...flags }: AccessFlags & { service?: string }) =>
+    .action((path: string, flags: ReadFlags) =>
       run(async (session) => {
-        const signal = session.interruption();
-        const report = await status(await loadTree(path), { cloud: await cloudFor(path, flags), service, signal });
+        const report = await readClusters(path, flags, session, status);
         return { report, text: formatStatus(report, session.style) };
       }),
     );

@@ -1,9 +1,10 @@
-import { loadTree, type LockHolder, unlock } from '@aks-berth/core';
+import { type LockHolder, unlock } from '@aks-berth/core';
 import { formatLock, formatUnlock } from '@aks-berth/core/internal';
 import type { Command } from 'commander';
 import { type AccessFlags, addRouteOptions } from '../access.ts';
-import { cloudFor } from '../cloud.ts';
+import { readClusters } from '../cluster-work.ts';
 import { type Run, examples, pathArgument } from '../command.ts';
+import { isYes } from '../consent/decide.ts';
 import type { Ending, Session } from '../session.ts';
 
 interface UnlockFlags extends AccessFlags {
@@ -27,14 +28,12 @@ export function defineUnlock(program: Command, run: Run): void {
 }
 
 async function runUnlock(path: string, flags: UnlockFlags, session: Session): Promise<Ending> {
-  const signal = session.interruption();
-
   async function confirm(cluster: string, lock: LockHolder): Promise<boolean> {
     if (flags.yes || !session.interactive) return flags.yes ?? false;
     session.tell((style) => formatLock(lock, style));
-    return /^y(es)?$/i.test((await session.ask(`Free the lock on ${cluster}? [y/N]`, signal)) ?? '');
+    return isYes(await session.ask(`Free the lock on ${cluster}? [y/N]`));
   }
 
-  const report = await unlock(await loadTree(path), { cloud: await cloudFor(path, flags), signal, confirm });
+  const report = await readClusters(path, flags, session, (tree, options) => unlock(tree, { ...options, confirm }));
   return { report, text: formatUnlock(report, session.style) };
 }

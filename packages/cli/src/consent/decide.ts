@@ -53,7 +53,7 @@ async function askAbout(cluster: string, open: Change[], { allow, saved }: Conse
   return agreed;
 }
 
-function isYes(answer: string | undefined): boolean {
+export function isYes(answer: string | undefined): boolean {
   return /^y(es)?$/i.test(answer ?? '');
 }
 

@@ -12,12 +12,9 @@ export async function gather(flags: Values, origin: string | undefined, session:
     const typed = flags[setting.name];
     if (typed !== undefined) values[setting.name] = await accept(setting, typed);
   }
-  const signal = session.interruption();
   for (const setting of SETTINGS.filter(({ name }) => values[name] === undefined)) {
     const guess = setting.name === 'repo' ? origin : undefined;
-    const value = session.interactive
-      ? await askFor(setting, guess, session, signal)
-      : guess && (await accept(setting, guess));
+    const value = session.interactive ? await askFor(setting, guess, session) : guess && (await accept(setting, guess));
     if (value !== undefined) values[setting.name] = value;
   }
   if (values.repo !== undefined) return values;
@@ -25,17 +22,12 @@ export async function gather(flags: Values, origin: string | undefined, session:
 }
 
 /** Undefined keeps the template's value. */
-async function askFor(
-  setting: Setting,
-  guess: string | undefined,
-  session: Session,
-  signal: AbortSignal,
-): Promise<string | undefined> {
+async function askFor(setting: Setting, guess: string | undefined, session: Session): Promise<string | undefined> {
   const { name, description, replaceWith } = setting;
   const shown = name === 'repo' ? guess : replaceWith ? 'later' : templateValue(setting);
   const question = `${description.charAt(0).toUpperCase()}${description.slice(1)}${shown ? ` [${shown}]` : ''}:`;
   for (;;) {
-    const answer = await session.ask(question, signal);
+    const answer = await session.ask(question);
     if (answer === undefined) throw new UsageError('cancelled', 'Nothing was written.', 'Run berth init again.');
     if (answer === '' && name !== 'repo') return undefined;
     try {

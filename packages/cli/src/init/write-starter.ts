@@ -10,6 +10,8 @@ import { examplesIn, type StarterFile, starterFiles } from './starter.ts';
 export async function writeStarter(dir: string, flags: Values, session: Session): Promise<Ending> {
   const values = await gather(flags, await originRepository(dir), session);
   const files = starterFiles(values).map(({ path, text }) => ({ path: join(dir, path), text }));
+  // From here, Ctrl-C must not leave half of the files.
+  session.interruption();
   await createAll(files);
   const replace = examplesIn(files, values);
   const advice = [...Map.groupBy(replace, ({ value }) => value).values()].flatMap((places) => [
