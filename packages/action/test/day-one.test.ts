@@ -149,9 +149,13 @@ test('the set-up trusts both forms of each subject, lets a plan only read, and c
   await realise(made);
 });
 
-test('the set-up refuses an environment that any branch may use', async () => {
-  await writeFile(record, JSON.stringify({ ...made, branchRule: 'any' }));
-  await expect(setUp()).rejects.toMatchObject({ stderr: expect.stringContaining('admits any branch') });
+test.each([
+  [{ branchRule: 'any' }, 'admits any branch'],
+  [{ branchRule: 'protected' }, 'any branch while none is protected'],
+  [{ branches: ['main', '*'] }, 'also admits: *'],
+])('the set-up refuses the environment %j, which other branches may use', async (environment, cause) => {
+  await writeFile(record, JSON.stringify({ ...made, ...environment }));
+  await expect(setUp()).rejects.toMatchObject({ stderr: expect.stringContaining(cause) });
 });
 
 test('the very first pull request is planned, with the rights of the plan identity alone', async () => {
@@ -160,7 +164,9 @@ test('the very first pull request is planned, with the rights of the plan identi
     files[path] = await readFile(join(live, path), 'utf8');
   }
   pull = await call('/pulls', { files, run: false });
-  await passes('plan', pull);
+  const failed = await act('plan', pull, { variables: { AZURE_PLAN_CLIENT_ID: '' } });
+  expect(failed.log).toMatch(/\/planned *\].*Job failed/);
+  expect(await passes('plan', pull)).toMatch(/\/planned *\].*Job succeeded/);
   expect(await comments(pull.number)).toEqual([expect.stringMatching(/✅ Berth plan for `prod`: \d+ to create/)]);
   expect(await armWrites()).toEqual([]);
 });

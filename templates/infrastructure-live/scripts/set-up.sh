@@ -78,17 +78,22 @@ make_cluster_groups() {
 # Any branch may name an environment, so its branch rule is all that protects the apply identity.
 make_environment() {
   local path=repos/$REPOSITORY/environments rule branches
+  local fix="Limit it to the branch $BRANCH under Settings, Environments, and run this again."
   rule=$(gh api "$path" --paginate --jq ".environments[] | select(.name == \"$CLUSTER\") | .deployment_branch_policy |
     if . == null then \"any\" elif .custom_branch_policies then \"named\" else \"protected\" end")
   case $rule in
-    any) fail "The environment $CLUSTER admits any branch. Limit it to $BRANCH under Settings, Environments, and run this again." ;;
-    protected) return ;;
+    any) fail "The environment $CLUSTER admits any branch. $fix" ;;
+    protected) fail "The environment $CLUSTER admits every protected branch, and any branch while none is protected. $fix" ;;
     '') gh api "$path/$CLUSTER" --method PUT --silent \
       -F 'deployment_branch_policy[protected_branches]=false' -F 'deployment_branch_policy[custom_branch_policies]=true' ;;
   esac
   path=$path/$CLUSTER/deployment-branch-policies
-  branches=$(gh api "$path" --paginate --jq '.branch_policies[].name')
-  grep -qxF "$BRANCH" <<<"$branches" || gh api "$path" --method POST --silent -f "name=$BRANCH" -f type=branch
+  branches=$(gh api "$path" --paginate --jq '.branch_policies[] | if .type == "tag" then "the tag \(.name)" else .name end')
+  case $branches in
+    '') gh api "$path" --method POST --silent -f "name=$BRANCH" -f type=branch ;;
+    "$BRANCH") ;;
+    *) fail "The environment $CLUSTER also admits: $(grep -vxF "$BRANCH" <<<"$branches" | paste -sd, -). $fix" ;;
+  esac
 }
 
 # make_identity PURPOSE SUBJECT: prints the id of an identity that trusts the jobs with that subject.

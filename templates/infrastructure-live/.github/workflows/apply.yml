@@ -44,7 +44,7 @@ jobs:
     runs-on: ubuntu-latest
     # The cluster's apply identity trusts this environment alone, and the environment admits main alone.
     environment: ${{ matrix.cluster }}
-    # Never cut short. GitHub may drop a waiting job: the next one applies its changes too.
+    # Never cut short. GitHub keeps only the last job to start waiting, and a later commit's job applies the earlier ones too.
     concurrency:
       group: berth-apply-${{ matrix.cluster }}
       cancel-in-progress: false

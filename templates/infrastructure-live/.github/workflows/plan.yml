@@ -17,7 +17,7 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
-      pull-requests: read # finds the comments that a later push has made untrue
+      pull-requests: write # finds the comments that a later push has made untrue, and tells of specs with no cluster
     outputs:
       matrix: ${{ steps.list.outputs.matrix }}
       count: ${{ steps.list.outputs.count }}
@@ -62,3 +62,15 @@ jobs:
           # Optional: the jump host's private key and its host key.
           ssh-key: ${{ secrets.BERTH_SSH_KEY }}
           ssh-host-key: ${{ vars.BERTH_SSH_HOST_KEY }}
+
+  # The status check for main's rules to require: the jobs above change with the affected clusters.
+  planned:
+    needs: [list, plan]
+    # A required check that is skipped counts as passed.
+    if: ${{ always() }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - name: Fail if a plan did
+        if: ${{ contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled') }}
+        run: exit 1
