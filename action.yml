@@ -23,7 +23,7 @@ inputs:
   tenant-id:
     description: The tenant of that identity. Without it, the variable `AZURE_TENANT_ID`.
   timeout:
-    description: How long an apply waits for a service or an operation, such as `20m`.
+    description: How long `apply` and `maintain` wait for the lock, or for a service. The default is `20m`; an Azure operation gets three times as long.
   route:
     description: 'How to reach the API server: `direct`, `ssh`, `run-command`, or `auto` for the first that works, which is the default.'
   ssh-key:
@@ -55,7 +55,7 @@ outputs:
   jump-host-address:
     description: The public address of the jump host. Empty without one, and with several clusters.
   clusters:
-    description: A JSON object with each of the outputs above for each cluster alone, under the cluster's name.
+    description: A JSON object with the outputs from `changes` to `jump-host-address` for each cluster alone, under the cluster's name.
   plan-file:
     description: The path of the JSON report, as `berth plan --out` writes it. After an apply it also has each step's result.
 

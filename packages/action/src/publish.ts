@@ -1,6 +1,6 @@
 import type { Problem, Report } from '@aks-berth/core';
 import { setOutputs } from './outputs.ts';
-import type { Run } from './page.ts';
+import type { Run } from './render.ts';
 import { writeSummary } from './summary.ts';
 
 export function withProblems(report: Report, more: Problem[]): Report {

@@ -13,7 +13,7 @@ export interface Settings {
   path: string;
   cluster: string | undefined;
   allow: Risk[];
-  githubToken: string;
+  github: { apiUrl: string; token: string };
   /** Empty when not given. */
   clientId: string;
   tenantId: string;
@@ -30,7 +30,7 @@ export function readSettings(): Settings {
     path: relative(workspace, resolve(workspace, getInput('path'))).replaceAll(sep, '/') || '.',
     cluster: getInput('cluster') || undefined,
     allow: risks.map((risk) => oneOf('allow', risk, ALLOWABLE)),
-    githubToken: getInput('github-token'),
+    github: { apiUrl: process.env.GITHUB_API_URL || 'https://api.github.com', token: getInput('github-token') },
     clientId: getInput('client-id') || process.env.AZURE_CLIENT_ID || '',
     tenantId: getInput('tenant-id') || process.env.AZURE_TENANT_ID || '',
     timeoutMs: readTimeout(),

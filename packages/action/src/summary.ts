@@ -1,6 +1,7 @@
 import { appendFile } from 'node:fs/promises';
 import type { Report } from '@aks-berth/core';
-import { pagesOf, renderPage, type Run } from './page.ts';
+import { pagesOf } from './page.ts';
+import { renderPage, type Run } from './render.ts';
 
 /** GitHub drops a step's summary that is larger than 1 MiB. */
 const MOST_BYTES = 1_040_000;

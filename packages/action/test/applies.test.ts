@@ -260,7 +260,7 @@ test("a scheduled run snapshots and grows a volume, and tells of its limit in th
   expect(await stored('/disks')).toMatchObject([{ properties: { diskSizeGB: 16 } }]);
 
   await call(`/disks/${name}/usage`, { usedGiB: 15 }, 'PUT');
-  await succeeds('/schedule');
+  const { runId } = await succeeds('/schedule');
   expect(await stored('/snapshots')).toHaveLength(1);
   expect(await github('/issues')).toContainEqual(
     expect.objectContaining({
@@ -268,4 +268,10 @@ test("a scheduled run snapshots and grows a volume, and tells of its limit in th
       body: expect.stringContaining('autoGrow limit'),
     }),
   );
+
+  // Started again, that run would prune by its old `keep`.
+  await call('/push', { files: { 'prod/logs.yaml': spec.replace('keep: 1', 'keep: 30') }, run: false });
+  await call('/requests', undefined, 'DELETE');
+  expect((await succeeds(`/runs/${runId}/rerun`)).annotations).toMatchObject([{ title: 'Berth: superseded' }]);
+  expect((await call('/requests')).filter(({ api, method }) => api === 'arm' || method !== 'GET')).toEqual([]);
 });

@@ -204,8 +204,21 @@ test('list gives every cluster when GitHub cannot tell', async () => {
 
 test('list fails on a spec of no cluster, and still gives the others', async () => {
   const files = { 'stray.yaml': serviceSpec('stray'), 'prod/new.yaml': serviceSpec('new') };
-  const { exitCode, listed, annotations } = await list('/pulls', { files });
+  const { exitCode, listed, annotations, comments } = await list('/pulls', { files });
   expect([exitCode, listed, annotations[0].file]).toEqual([1, ['prod in prod'], 'stray.yaml']);
+  expect(comments).toEqual([expect.stringContaining('stray.yaml')]);
+});
+
+test('list comments on a new cluster that cannot be read, until it can', async () => {
+  const broken = (name) => ({ [`${name}/cluster.yaml`]: `${clusterSpec(name)}  zones: [` });
+  const { exitCode, listed, comments, number } = await list('/pulls', { files: broken('test') });
+  expect([exitCode, listed]).toEqual([1, []]);
+  expect(comments).toEqual([expect.stringMatching(/❌ Berth plan: 1 error[^]*test\/cluster\.yaml/)]);
+
+  // The job of a cluster that was there tells of its file itself.
+  const files = { ...broken('prod'), 'test/cluster.yaml': clusterSpec('test') };
+  const mended = await list(`/pulls/${number}/push`, { files });
+  expect([mended.listed, mended.comments]).toEqual([['test in test', 'prod in prod'], []]);
 });
 
 test('the jobs of a matrix keep to their own comments, and an undone change still gets its job', async () => {

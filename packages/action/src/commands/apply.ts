@@ -3,11 +3,12 @@ import { apply, type ApplyEvent, type ApplyOptions, type Problem, type Report, t
 import { advance, formatEvent, formatOutcome, NO_PROGRESS, problemsOf } from '@aks-berth/core/internal';
 import { commentOnResult } from '../comments/result-comments.ts';
 import { Deployments } from '../github/deployments.ts';
-import { isManualRun, provenanceOf, requireMergedSpecs } from '../github/event.ts';
+import { isManualRun, provenanceOf } from '../github/event.ts';
 import type { Job } from '../job.ts';
 import { log, LOG_STYLE, logPlan } from '../log.ts';
 import { publish, withProblems } from '../publish.ts';
 import { consentFor } from '../review/consent.ts';
+import { requireMergedSpecs } from '../review/merged-specs.ts';
 import { Merges } from '../review/merges.ts';
 import { supersededBy } from '../review/superseded.ts';
 import { withSignIn } from '../sign-in.ts';
@@ -16,7 +17,7 @@ import { isAbsence, loadSpecs } from '../specs/load.ts';
 import { withRemovals } from '../specs/removals.ts';
 
 export async function runApply(job: Job): Promise<Report> {
-  requireMergedSpecs(job);
+  await requireMergedSpecs(job);
   const tree = await mergedSpecs(job);
   const merges = new Merges(job.ask);
   const deployments = new Deployments(job, tree.clusters);

@@ -5,13 +5,14 @@ import { context } from '@actions/github';
 import { hasErrors, type Problem, type Report, type Tree } from '@aks-berth/core';
 import type { ClusterSpecs } from '@aks-berth/core/internal';
 import { ownComments } from '../comments/own-comments.ts';
+import { commentOnStrays } from '../comments/stray-comment.ts';
 import { explain } from '../github/client.ts';
 import { deployedCommit } from '../github/deployments.ts';
 import { eventPull, type OpenPull } from '../github/event.ts';
 import type { Job } from '../job.ts';
 import { say } from '../log.ts';
 import { baseSpecs, specsAt, type SpecsAtCommit } from '../specs/at-commit.ts';
-import { type Fingerprints, fingerprintsOf } from '../specs/fingerprints.ts';
+import { differs, type Fingerprints, fingerprintsOf } from '../specs/fingerprints.ts';
 import { loadSpecs } from '../specs/load.ts';
 import { missingFrom, withRemovals } from '../specs/removals.ts';
 import { writeSummary } from '../summary.ts';
@@ -48,7 +49,10 @@ export async function runList(job: Job): Promise<Report> {
   setOutput('count', include.length);
   say(include.length > 0 ? `Affected: ${include.map(({ cluster }) => cluster).join(', ')}` : 'No cluster is affected.');
 
-  // A cluster's own problems are its job's to tell. These have no job.
+  const strays = tree.problems.filter((problem) => !include.some((entry) => tellsOf(entry, problem)));
+  if (pull) trouble.push(...(await commentOnStrays(job, pull, strays)));
+
+  // A cluster's own problems are its job's to tell.
   const report: Report = { version: 1, clusters: [], problems: [...tree.problems, ...trouble] };
   if (hasErrors(report.problems))
     await writeSummary({ command: pull ? 'plan' : 'apply', sha: pull?.head ?? context.sha }, report);
@@ -59,15 +63,21 @@ function entryOf({ path }: Job, { cluster, selection }: ClusterSpecs): Entry {
   return { cluster: cluster.name, path: selection ? path : posix.dirname(cluster.origin.file) };
 }
 
-function differs({ cluster: { origin } }: ClusterSpecs, now: Fingerprints, { fingerprints }: SpecsAtCommit): boolean {
-  return now.get(origin.file) !== fingerprints.get(origin.file);
+function tellsOf(entry: Entry, { file, cluster = entry.cluster }: Problem): boolean {
+  return cluster === entry.cluster && isUnder(entry.path, file);
+}
+
+function isUnder(path: string, file = ''): boolean {
+  return file !== '' && (path === '.' || `${file}/`.startsWith(`${path}/`));
 }
 
 /** Those that the pull request changes or removes, and those whose comment a later commit may have made untrue. */
 async function toPlan(job: Job, pull: OpenPull, { tree, now, base }: Comparison): Promise<Entry[]> {
   const comments = await job.ask((github) => ownComments(github, pull.number));
   const commented = new Set(comments.map(({ cluster }) => cluster));
-  const present = tree.clusters.filter((specs) => differs(specs, now, base) || commented.has(specs.cluster.name));
+  const present = tree.clusters.filter(
+    (specs) => differs(specs, now, base.fingerprints) || commented.has(specs.cluster.name),
+  );
   const missing = missingFrom(tree, base.tree);
   const removed = base.tree.clusters.filter(({ cluster }) => missing.includes(cluster));
   const known = new Set([...tree.clusters, ...removed].map(({ cluster }) => cluster.name));
@@ -79,7 +89,7 @@ async function toPlan(job: Job, pull: OpenPull, { tree, now, base }: Comparison)
 }
 
 function isSelected({ path, cluster }: Job, name: string, file: string): boolean {
-  return file !== '' && (cluster ?? name) === name && (path === '.' || `${file}/`.startsWith(`${path}/`));
+  return (cluster ?? name) === name && isUnder(path, file);
 }
 
 /**
@@ -93,12 +103,12 @@ async function toApply(job: Job, { tree, now, base }: Comparison): Promise<Entry
     if (sha === undefined) return false;
     const deployed = commits.get(sha) ?? (await specsAt(job, sha));
     commits.set(sha, deployed);
-    return !differs(specs, now, deployed);
+    return !differs(specs, now, deployed.fingerprints);
   }
 
   const entries: Entry[] = [];
   for (const specs of tree.clusters) {
-    if (differs(specs, now, base) || !(await isDeployed(specs))) entries.push(entryOf(job, specs));
+    if (differs(specs, now, base.fingerprints) || !(await isDeployed(specs))) entries.push(entryOf(job, specs));
   }
   return entries;
 }

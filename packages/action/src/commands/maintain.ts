@@ -4,11 +4,13 @@ import { type Cloud, hasErrors, history, maintain, plan, type Problem, type Repo
 import { formatChanges, formatPlan } from '@aks-berth/core/internal';
 import { explain } from '../github/client.ts';
 import { settleIssue } from '../github/cluster-issue.ts';
-import { provenanceOf, requireMergedSpecs } from '../github/event.ts';
+import { provenanceOf } from '../github/event.ts';
 import type { Job } from '../job.ts';
 import { log, LOG_STYLE } from '../log.ts';
 import { type Page, pagesOf } from '../page.ts';
 import { publish, withProblems } from '../publish.ts';
+import { requireMergedSpecs } from '../review/merged-specs.ts';
+import { withoutOutdated } from '../review/outdated.ts';
 import { withSignIn } from '../sign-in.ts';
 import { loadSpecs } from '../specs/load.ts';
 
@@ -25,8 +27,8 @@ const CONCERNS: { holds(page: Page): boolean; title: string }[] = [
 ];
 
 export async function runMaintain(job: Job): Promise<Report> {
-  requireMergedSpecs(job);
-  const tree = await loadSpecs(job, job.workspace);
+  await requireMergedSpecs(job);
+  const { tree, warnings } = await withoutOutdated(job, await loadSpecs(job, job.workspace));
   const report = await withSignIn(job, tree, async (cloud) => {
     const { signal, timeoutMs } = job;
     const upkeep = await maintain(tree, { cloud, signal, timeoutMs, provenance: await provenanceOf(job) });
@@ -41,7 +43,7 @@ export async function runMaintain(job: Job): Promise<Report> {
   if (job.signal.aborted) return report;
   const trouble: Problem[] = [];
   for (const page of pagesOf(report)) trouble.push(...(await tell(job, tree, page)));
-  return publish({ command: 'maintain', sha: context.sha }, withProblems(report, trouble));
+  return publish({ command: 'maintain', sha: context.sha }, withProblems(report, [...warnings, ...trouble]));
 }
 
 /** A cluster in the middle of an apply differs from its specs too, and that is no drift. */

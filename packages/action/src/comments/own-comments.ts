@@ -1,7 +1,9 @@
 import { context } from '@actions/github';
 import { type GitHub, tokenLogin } from '../github/client.ts';
+import type { OpenPull } from '../github/event.ts';
 import { say } from '../log.ts';
-import { type Page, renderPost, type Run } from '../page.ts';
+import type { Page } from '../page.ts';
+import { renderPost, type Run } from '../render.ts';
 import { formatMarker, type Marker, readMarker } from './marker.ts';
 
 export interface OwnComment extends Marker {
@@ -26,6 +28,14 @@ export async function ownComments(github: GitHub, pull: number): Promise<OwnComm
   if (marked.length === 0) return [];
   const login = await tokenLogin(github);
   return marked.filter(({ author }) => author === login);
+}
+
+/** Ask it last, to leave a slow run the least time to overwrite a newer one. After the merge, nobody would review. */
+export async function mayComment(github: GitHub, pull: OpenPull): Promise<boolean> {
+  const { data } = await github.rest.pulls.get({ ...context.repo, pull_number: pull.number });
+  if (data.head.sha === pull.head && !data.merged) return true;
+  say('The pull request has a newer commit, or is merged, so this run leaves its comments alone.');
+  return false;
 }
 
 export async function writeComment(github: GitHub, pull: number, run: Run, { id, marker, page }: Draft): Promise<void> {

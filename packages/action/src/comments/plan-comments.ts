@@ -1,15 +1,13 @@
-import { context } from '@actions/github';
 import type { Problem, Report } from '@aks-berth/core';
 import { disruptions } from '@aks-berth/core/internal';
 import { explain } from '../github/client.ts';
 import type { OpenPull } from '../github/event.ts';
 import type { Job } from '../job.ts';
-import { say } from '../log.ts';
 import { pagesOf } from '../page.ts';
 import { withProblems } from '../publish.ts';
 import { assignPlan } from './assign.ts';
 import { MOST_REVIEWED, reviewOf } from './marker.ts';
-import { ownComments, writeComment } from './own-comments.ts';
+import { mayComment, ownComments, writeComment } from './own-comments.ts';
 
 /** Brings Berth's comments on an open pull request up to date. Gives the report with what went wrong. */
 export async function commentOnPlan(job: Job, pull: OpenPull, planned: Report): Promise<Report> {
@@ -18,11 +16,7 @@ export async function commentOnPlan(job: Job, pull: OpenPull, planned: Report): 
   try {
     await job.ask(async (github) => {
       const drafts = assignPlan(pagesOf(report), await ownComments(github, pull.number), job);
-      // Asked last, to leave a slow run the least time to overwrite a newer one. After the merge, nobody would review.
-      const { data } = await github.rest.pulls.get({ ...context.repo, pull_number: pull.number });
-      if (data.head.sha !== pull.head || data.merged) {
-        return say('The pull request has a newer commit, or is merged, so this run leaves its comments alone.');
-      }
+      if (!(await mayComment(github, pull))) return;
       for (const draft of drafts) {
         const review = reviewOf(pull.head, draft.page.cluster?.changes ?? []);
         await writeComment(github, pull.number, run, { ...draft, marker: { ...draft.marker, review } });

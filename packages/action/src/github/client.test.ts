@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterAll, expect, test, vi } from 'vitest';
+import { connectToGitHub, explain, tokenLogin } from './client.ts';
 
 const pauses = vi.hoisted((): number[] => []);
 vi.mock('node:timers/promises', () => ({ setTimeout: (ms: number) => Promise.resolve(pauses.push(ms)) }));
@@ -33,17 +34,18 @@ async function serve() {
 }
 
 const [{ seen, url }, other] = [await serve(), await serve()];
-// The toolkit reads it as it loads.
-vi.stubEnv('GITHUB_API_URL', url);
-const { connectToGitHub, explain } = await import('./client.ts');
 
-async function listComments(...answers: Answer[]) {
+function connectTo(answers: Answer[]) {
   Object.assign(seen, { answers, requests: 0 });
   pauses.length = 0;
-  const outcome = await connectToGitHub(
-    'token',
-    new AbortController().signal,
-  )((github) => github.paginate('GET /repos/a/b/issues/1/comments')).catch((error: unknown) => explain(error));
+  return connectToGitHub({ apiUrl: url, token: 'token' }, new AbortController().signal);
+}
+
+async function listComments(...answers: Answer[]) {
+  const ask = connectTo(answers);
+  const outcome = await ask((github) => github.paginate('GET /repos/a/b/issues/1/comments')).catch((error: unknown) =>
+    explain(error),
+  );
   return { outcome, requests: seen.requests };
 }
 
@@ -85,4 +87,17 @@ test('a link to a next page does not take the token to another server', async ()
   other.seen.answers = [json(200, [])];
   const { outcome } = await listComments(json(200, [], { link: `<${other.url}/next>; rel="next"` }));
   expect([outcome, other.seen.requests]).toMatchObject([{ cause: expect.stringContaining('only to') }, 0]);
+});
+
+const NO_USER = json(403, { message: 'Resource not accessible by integration' });
+const APP = json(200, { data: { viewer: { login: 'deployer[bot]' } } });
+
+test.each<[string, Answer[], string]>([
+  ["a person's token", [json(200, { login: 'ada' })], 'ada'],
+  ["an app's token", [NO_USER, APP], 'deployer[bot]'],
+  ["an app's token after an outage", [NO_USER, json(502, {}), NO_USER, APP], 'deployer[bot]'],
+  ["an app's token after a rate limit", [NO_USER, json(200, { errors: [LIMIT] }), NO_USER, APP], 'deployer[bot]'],
+  ['a token that may not ask', [NO_USER], 'github-actions[bot]'],
+])('%s trusts the comments of its own account', async (_, answers, login) => {
+  expect(await connectTo(answers)(tokenLogin)).toBe(login);
 });

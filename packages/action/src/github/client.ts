@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
 import { messageOf } from '@aks-berth/core/internal';
+import type { Settings } from '../settings.ts';
 
 export type GitHub = ReturnType<typeof getOctokit>;
 
@@ -14,9 +15,9 @@ const SILENCE_MS = 60_000;
 
 class NoTokenError extends Error {}
 
-export function connectToGitHub(token: string, cancelled: AbortSignal): Ask {
+export function connectToGitHub({ apiUrl, token }: Settings['github'], cancelled: AbortSignal): Ask {
   if (token === '') return () => Promise.reject(new NoTokenError());
-  const github = getOctokit(token);
+  const github = getOctokit(token, { baseUrl: apiUrl });
   guardRequests(github);
   return async (work) => {
     for (let attempt = 0; ; attempt++) {
@@ -49,7 +50,7 @@ function guardRequests(github: GitHub): void {
 
 function retryDelay(error: unknown, attempt: number): number | undefined {
   const usual = RETRY_DELAYS_MS[attempt];
-  if (usual === undefined || ((statusOf(error) ?? 0) < 500 && !isRateLimit(error))) return undefined;
+  if (usual === undefined || !mayPass(error)) return undefined;
   const asked = askedDelay(error);
   return asked > LONGEST_DELAY_MS ? undefined : Math.max(asked, usual);
 }
@@ -67,8 +68,14 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof Error && 'status' in error && typeof error.status === 'number' ? error.status : undefined;
 }
 
+/** GraphQL tells of its limit in a 200, whose error has no status. */
 function isRateLimit(error: unknown): boolean {
-  return statusOf(error) === 429 || (statusOf(error) === 403 && /rate limit/i.test(messageOf(error)));
+  const status = statusOf(error) ?? 403;
+  return status === 429 || (status === 403 && /rate limit/i.test(messageOf(error)));
+}
+
+function mayPass(error: unknown): boolean {
+  return (statusOf(error) ?? 0) >= 500 || isRateLimit(error);
 }
 
 /** Why a request failed, as part of a sentence. `denied`: the job was not given the right, so it will fail again. */
@@ -113,6 +120,7 @@ async function askForLogin(github: GitHub): Promise<string> {
   // An app's token may not ask REST who it is. The workflow's own token is one, and by far the most usual.
   return github.graphql<{ viewer: { login: string } }>('{ viewer { login } }').then(
     ({ viewer }) => viewer.login,
-    () => WORKFLOW_TOKEN_LOGIN,
+    // A guess made during an outage would trust another account's comments.
+    (error: unknown) => (mayPass(error) ? Promise.reject(error) : WORKFLOW_TOKEN_LOGIN),
   );
 }

@@ -2,7 +2,8 @@
 import { context } from '@actions/github';
 import { type Cluster, digest } from '@aks-berth/core/internal';
 import { say } from '../log.ts';
-import { type Page, renderPost, type Run } from '../page.ts';
+import type { Page } from '../page.ts';
+import { renderPost, type Run } from '../render.ts';
 import { type GitHub, tokenLogin } from './client.ts';
 
 /** By what the cluster is in Azure, so that it keeps its issue when its spec moves. */

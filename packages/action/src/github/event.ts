@@ -1,12 +1,8 @@
 // What the event that started the job says.
 import { context } from '@actions/github';
 import type { Provenance } from '@aks-berth/core';
-import { UsageError } from '@aks-berth/core/internal';
 import type { Job } from '../job.ts';
 import type { GitHub } from './client.ts';
-
-/** The events that run on code which is not merged, or at the word of anyone who can comment. */
-const UNMERGED_EVENT = /^(pull_request.*|merge_group|issue_comment)$/;
 
 interface Payload {
   pull_request?: { number: number; head?: { sha: string }; base?: { sha: string } };
@@ -31,28 +27,18 @@ export function isManualRun(): boolean {
   return context.eventName === 'workflow_dispatch';
 }
 
-/** The branch that this run applies. A tag is taken to lie on the default one. */
-export function appliedBranch(): string | undefined {
-  return /^refs\/heads\/(.+)/.exec(context.ref)?.[1] ?? payload.repository?.default_branch;
+export function defaultBranch(): string | undefined {
+  return payload.repository?.default_branch;
 }
 
-export function requireMergedSpecs({ command }: Job): void {
-  if (UNMERGED_EVENT.test(context.eventName)) {
-    throw new UsageError(
-      'apply-before-merge',
-      `The command ${command} does not run on the event ${context.eventName}: only merged specs are applied.`,
-      `Use command: plan here, and command: ${command} on the default branch.`,
-    );
-  }
-  // A workflow names the branches whose pushes it takes, but a manual run may start on any.
-  const main = payload.repository?.default_branch;
-  if (isManualRun() && main !== undefined && context.ref !== `refs/heads/${main}`) {
-    throw new UsageError(
-      'apply-before-merge',
-      `This manual run is on ${context.ref}, and only merged specs are applied.`,
-      `Run the workflow on ${main}.`,
-    );
-  }
+/** The branch that this run applies. A tag is taken to lie on the default one. */
+export function appliedBranch(): string | undefined {
+  return /^refs\/heads\/(.+)/.exec(context.ref)?.[1] ?? defaultBranch();
+}
+
+/** The newest commit of that branch. */
+export async function branchTip(github: GitHub): Promise<string> {
+  return (await github.rest.git.getRef({ ...context.repo, ref: `heads/${appliedBranch()}` })).data.object.sha;
 }
 
 /** The commit that this pull request or push is a change to. */

@@ -1,6 +1,7 @@
 import { context } from '@actions/github';
 import type { History } from '@aks-berth/core';
 import { explain, type GitHub, statusOf } from '../github/client.ts';
+import { branchTip } from '../github/event.ts';
 import type { Job } from '../job.ts';
 
 /** Why this run must not be applied over the last one, if so. */
@@ -26,6 +27,5 @@ async function follows(github: GitHub, earlier: string): Promise<boolean> {
   );
   if (status !== 'diverged') return status !== 'behind';
   // The branch was rewritten, or the specs came from another repository. Then only its tip is known to be the latest.
-  const { data } = await github.rest.git.getRef({ ...context.repo, ref: context.ref.replace(/^refs\//, '') });
-  return data.object.sha === context.sha;
+  return (await branchTip(github)) === context.sha;
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Tree } from '@aks-berth/core';
+import type { ClusterSpecs } from '@aks-berth/core/internal';
 
 const WORKFLOWS = '.github/workflows';
 
@@ -24,4 +25,8 @@ export async function fingerprintsOf({ clusters }: Tree, root: string): Promise<
     fingerprints.set(cluster.origin.file, hash.digest('hex'));
   }
   return fingerprints;
+}
+
+export function differs({ cluster: { origin } }: ClusterSpecs, one: Fingerprints, other: Fingerprints): boolean {
+  return one.get(origin.file) !== other.get(origin.file);
 }
