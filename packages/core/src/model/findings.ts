@@ -1,4 +1,4 @@
-import { error, warning, type FieldPath, type Origin, type Problem } from './problem.ts';
+import { error, MOST_PROBLEMS, warning, type FieldPath, type Origin, type Problem } from './problem.ts';
 
 /** Collects the problems of one spec. */
 export interface Findings {
@@ -8,10 +8,13 @@ export interface Findings {
 
 /** With a `service`, the errors refuse that service alone; without, they stop its cluster. */
 export function findingsIn(problems: Problem[], origin: Origin, service?: string): Findings {
-  return {
-    error: (code, path, cause, fix) => void problems.push(error(code, { origin, path, service }, cause, fix)),
-    warning: (code, path, cause, fix) => void problems.push(warning(code, { origin, path, service }, cause, fix)),
-  };
+  function collector(make: typeof error): Findings['error'] {
+    let room = MOST_PROBLEMS;
+    return (code, path, cause, fix) => {
+      if (room-- > 0) problems.push(make(code, { origin, path, service }, cause, fix));
+    };
+  }
+  return { error: collector(error), warning: collector(warning) };
 }
 
 /** Each item whose key an earlier item has, with that earlier item. */

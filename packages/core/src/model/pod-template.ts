@@ -18,10 +18,11 @@ function mergeLists(key: string, base: Json[], overlay: Json[]): Json[] {
   if ([...base, ...overlay].some((item) => identity(key, item) === undefined)) return overlay;
 
   const merged = [...base];
+  const firsts = new Map(base.map((item, index) => [identity(key, item), index] as const).toReversed());
   for (const item of overlay) {
-    const index = merged.findIndex((other) => identity(key, other) === identity(key, item));
-    if (index === -1) merged.push(item);
-    else merged[index] = mergeValues(key, merged[index], item);
+    const index = firsts.get(identity(key, item)) ?? merged.length;
+    firsts.set(identity(key, item), index);
+    merged[index] = mergeValues(key, merged[index], item);
   }
   return merged;
 }

@@ -3,7 +3,7 @@ import type { Findings } from '../findings.ts';
 import { FILES_VOLUME } from '../names.ts';
 import { isPinned } from '../placement.ts';
 import { isJsonObject } from '../pod-template.ts';
-import type { FieldPath } from '../problem.ts';
+import { MOST_PROBLEMS, type FieldPath } from '../problem.ts';
 import type { Json, Service, Workload } from '../specs.ts';
 import { didYouMean, listOf, quote } from '../wording.ts';
 
@@ -24,18 +24,19 @@ interface Place {
   path: FieldPath;
 }
 
-function children({ value, path }: Place): Place[] {
+/** `step` is `*`, or keys with `|` between them. */
+function children({ value, path }: Place, step: string): Place[] {
   const entries = Array.isArray(value) ? [...value.entries()] : isJsonObject(value) ? Object.entries(value) : [];
-  return entries.flatMap(([key, child]) => (child === undefined ? [] : [{ value: child, path: [...path, key] }]));
+  const keys = step.split('|');
+  return entries.flatMap(([key, child]) =>
+    child !== undefined && (step === '*' || keys.includes(String(key))) ? [{ value: child, path: [...path, key] }] : [],
+  );
 }
 
 /** All that a pattern such as `containers|initContainers.*.name` leads to. */
 function select(from: Place, pattern: string): Place[] {
   let places = [from];
-  for (const step of pattern.split('.')) {
-    const keys = step.split('|');
-    places = places.flatMap(children).filter(({ path }) => step === '*' || keys.includes(String(path.at(-1))));
-  }
+  for (const step of pattern.split('.')) places = places.flatMap((place) => children(place, step));
   return places;
 }
 
@@ -100,15 +101,17 @@ function checkVolumes(template: Place, service: Service, workload: Workload, fou
     const fix = 'Rename it. To mount that volume in another container, name it in volumeMounts only.';
     found.error('volume-name-taken', path, `The pod has a volume named ${value} already.`, fix);
   }
-  const mountable = [
+  const mountable = new Set([
     ...dataVolumes,
     ...(workload.files.length > 0 ? [FILES_VOLUME] : []),
     ...names.map(({ value }) => value).filter((name) => typeof name === 'string'),
-  ];
-  for (const { value, path } of select(template, `${CONTAINERS}.volumeMounts.*.name`)) {
-    if (typeof value !== 'string' || mountable.includes(value)) continue;
-    const fix = didYouMean(value, mountable, `Use ${listOf(mountable, 'or')}, or add it to podTemplate.spec.volumes.`);
-    found.error('unknown-volume', path, `The pod has no volume named ${quote(value)}.`, fix);
+  ]);
+  const unknown = select(template, `${CONTAINERS}.volumeMounts.*.name`).flatMap(({ value, path }) =>
+    typeof value !== 'string' || mountable.has(value) ? [] : [{ name: value, path }],
+  );
+  for (const { name, path } of unknown.slice(0, MOST_PROBLEMS)) {
+    const fix = didYouMean(name, mountable, `Use ${listOf(mountable, 'or')}, or add it to podTemplate.spec.volumes.`);
+    found.error('unknown-volume', path, `The pod has no volume named ${quote(name)}.`, fix);
   }
 }
 
@@ -147,6 +150,7 @@ function checkContainers(template: Place, service: Service, found: Findings): vo
 }
 
 export function checkPodTemplate(service: Service, workload: Workload, found: Findings): void {
+  if (Object.keys(workload.podTemplate).length === 0) return;
   const template = { value: workload.podTemplate, path: ['spec', 'podTemplate'] };
   checkHostAccess(template, found);
   checkVolumes(template, service, workload, found);

@@ -7,32 +7,24 @@ import { quote } from '../wording.ts';
 const MOST_FILE_BYTES = 1_000_000;
 
 function checkPorts({ ports }: Workload, found: Findings): void {
-  const sameNumber = repeats(ports.entries(), ([, { port, protocol }]) => `${port}/${protocol}`).map(
-    ({ item }) => item,
+  const sameNumber = new Map(
+    repeats(ports.entries(), ([, { port, protocol }]) => `${port}/${protocol}`).map(({ item }) => item),
   );
   for (const [index, { port, protocol }] of sameNumber) {
-    found.error(
-      'duplicate',
-      ['spec', 'ports', index, 'port'],
-      `${protocol} port ${port} is listed twice.`,
-      'Keep one of the two.',
-    );
+    const cause = `${protocol} port ${port} is listed twice.`;
+    found.error('duplicate', ['spec', 'ports', index, 'port'], cause, 'Keep one of the two.');
   }
   for (const { item } of repeats(ports.entries(), ([, { name }]) => name)) {
-    if (sameNumber.some(([index]) => index === item[0])) continue;
-    found.error(
-      'duplicate',
-      ['spec', 'ports', item[0], 'name'],
-      `Two ports are named ${item[1].name}.`,
-      'Rename one of them.',
-    );
+    const [index, { name }] = item;
+    if (sameNumber.has(index)) continue;
+    found.error('duplicate', ['spec', 'ports', index, 'name'], `Two ports are named ${name}.`, 'Rename one of them.');
   }
 }
 
 function checkMounts({ volumes }: Service, { files }: Workload, found: Findings): void {
   const mounts = [
-    ...volumes.map(({ mountPath = '', path }) => ({ at: mountPath, path: [...path, 'mountPath'] })),
-    ...files.map(({ path }) => ({ at: path, path: ['spec', 'files', path] })),
+    ...volumes.map(({ mountPath = '', path }) => ({ at: mountPath, path: [...path, 'mountPath'], isFile: false })),
+    ...files.map(({ path }) => ({ at: path, path: ['spec', 'files', path], isFile: true })),
   ];
   for (const { item } of repeats(mounts, ({ at }) => at)) {
     found.error(
@@ -42,15 +34,15 @@ function checkMounts({ volumes }: Service, { files }: Workload, found: Findings)
       'Give each volume and file a path of its own.',
     );
   }
-  for (const { at, path } of mounts) {
-    const file = files.find((other) => at.startsWith(`${other.path}/`));
-    if (file)
-      found.error(
-        'duplicate',
-        path,
-        `${quote(at)} lies inside ${quote(file.path)}, which is a file.`,
-        'Change one of the two paths.',
-      );
+  // In this order, all that lies inside a path comes right after it.
+  let file: string | undefined;
+  for (const { at, path, isFile } of mounts.toSorted((a, b) => (`${a.at}/` < `${b.at}/` ? -1 : 1))) {
+    if (file !== undefined && at.startsWith(`${file}/`)) {
+      const cause = `${quote(at)} lies inside ${quote(file)}, which is a file.`;
+      found.error('duplicate', path, cause, 'Change one of the two paths.');
+    } else if (isFile) {
+      file = at;
+    }
   }
 }
 

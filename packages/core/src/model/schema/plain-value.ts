@@ -1,6 +1,6 @@
 // Turns YAML into the plain value that a schema expects. The schema decides whether `1.30` is a number or a text.
 import * as z from 'zod';
-import type { FieldPath } from '../problem.ts';
+import { MOST_PROBLEMS, type FieldPath } from '../problem.ts';
 import { closest, listOf, quote } from '../wording.ts';
 import type { Field, MapNode, Node, ScalarNode } from '../yaml/nodes.ts';
 import { notes } from './notes.ts';
@@ -75,6 +75,7 @@ function fromObject(schema: z.ZodObject, node: MapNode, path: FieldPath, strays:
       if (!isEmpty) value[key] = plainValue(fieldSchema, field.node, [...path, key], strays);
       continue;
     }
+    if (strays.length === MOST_PROBLEMS) continue;
     const { meant, ...stray } = strayField(schema, key, field, path);
     const meantSchema = meant === undefined || node.fields.has(meant) ? undefined : shape[meant];
     if (meant !== undefined && meantSchema) {
