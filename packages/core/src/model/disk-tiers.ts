@@ -28,14 +28,16 @@ const TIERS: { number: number; upToGiB: number; P: number; E: number; S?: number
 ];
 
 const LETTERS = new Map<string, 'P' | 'E' | 'S'>([
-  ['premium', 'P'],
-  ['standardssd', 'E'],
-  ['standard', 'S'],
+  ['premium_lrs', 'P'],
+  ['premium_zrs', 'P'],
+  ['standardssd_lrs', 'E'],
+  ['standardssd_zrs', 'E'],
+  ['standard_lrs', 'S'],
 ]);
 
 /** Undefined for a SKU that has no tiers, and for a size that no disk has. */
 export function diskTier(sku: string, sizeGiB: number): DiskTier | undefined {
-  const letter = LETTERS.get(sku.toLowerCase().replace(/_[lz]rs$/, ''));
+  const letter = LETTERS.get(sku.toLowerCase());
   if (letter === undefined || sizeGiB <= 0) return undefined;
   for (const { number, upToGiB, [letter]: iops } of TIERS) {
     if (sizeGiB <= upToGiB && iops !== undefined) return { name: `${letter}${number}`, upToGiB, iops };

@@ -1,5 +1,7 @@
 // List prices for East US in USD a month. They are estimates: regions and agreements differ.
 import { performanceBounds, performanceWithin, sizeBounds, type Performance } from './disk-skus.ts';
+import { diskTier } from './disk-tiers.ts';
+import { isZoneRedundant } from './placement.ts';
 import { hourlyVmPrice } from './vm-sizes.ts';
 
 /** The date of the table's newest figures. */
@@ -8,31 +10,24 @@ export const PRICES_OF = '2026-06-18';
 const HOURS_A_MONTH = 730;
 const ZONE_REDUNDANT_FACTOR = 1.5;
 
-/** A disk is billed as the smallest tier that holds it. Standard HDD has no tier below 32 GiB. */
-const DISK_TIERS = [
-  { upToGiB: 4, premium: 0.78, standardssd: 0.3, standard: 1.54 },
-  { upToGiB: 8, premium: 1.54, standardssd: 0.6, standard: 1.54 },
-  { upToGiB: 16, premium: 3.08, standardssd: 1.2, standard: 1.54 },
-  { upToGiB: 32, premium: 5.28, standardssd: 2.4, standard: 1.54 },
-  { upToGiB: 64, premium: 10.21, standardssd: 4.8, standard: 3.01 },
-  { upToGiB: 128, premium: 19.71, standardssd: 9.6, standard: 5.89 },
-  { upToGiB: 256, premium: 38.01, standardssd: 19.2, standard: 11.33 },
-  { upToGiB: 512, premium: 73.22, standardssd: 38.4, standard: 21.76 },
-  { upToGiB: 1024, premium: 135.17, standardssd: 76.8, standard: 40.96 },
-  { upToGiB: 2048, premium: 259.05, standardssd: 153.6, standard: 77.83 },
-  { upToGiB: 4096, premium: 495.57, standardssd: 307.2, standard: 143.36 },
-  { upToGiB: 8192, premium: 946.08, standardssd: 614.4, standard: 283.86 },
-  { upToGiB: 16_384, premium: 1802.24, standardssd: 1228.8, standard: 545.29 },
-  { upToGiB: 32_767, premium: 3604.48, standardssd: 2457.6, standard: 1090.58 },
-] as const;
-
-const DISK_SKUS = new Map<string, readonly ['premium' | 'standardssd' | 'standard', number]>([
-  ['premium_lrs', ['premium', 1]],
-  ['premium_zrs', ['premium', ZONE_REDUNDANT_FACTOR]],
-  ['standardssd_lrs', ['standardssd', 1]],
-  ['standardssd_zrs', ['standardssd', ZONE_REDUNDANT_FACTOR]],
-  ['standard_lrs', ['standard', 1]],
-]);
+/** Of an LRS disk, by the name of its tier. */
+// prettier-ignore
+const DISK_TIER_PRICES: Record<string, number> = {
+  P1: 0.78, E1: 0.3,
+  P2: 1.54, E2: 0.6,
+  P3: 3.08, E3: 1.2,
+  P4: 5.28, E4: 2.4, S4: 1.54,
+  P6: 10.21, E6: 4.8, S6: 3.01,
+  P10: 19.71, E10: 9.6, S10: 5.89,
+  P15: 38.01, E15: 19.2, S15: 11.33,
+  P20: 73.22, E20: 38.4, S20: 21.76,
+  P30: 135.17, E30: 76.8, S30: 40.96,
+  P40: 259.05, E40: 153.6, S40: 77.83,
+  P50: 495.57, E50: 307.2, S50: 143.36,
+  P60: 946.08, E60: 614.4, S60: 283.86,
+  P70: 1802.24, E70: 1228.8, S70: 545.29,
+  P80: 3604.48, E80: 2457.6, S80: 1090.58,
+};
 
 /** These are billed by the GiB, and for the IOPS and MB/s above those included. */
 const UNIT_PRICES = new Map([
@@ -41,7 +36,6 @@ const UNIT_PRICES = new Map([
 ]);
 
 const SNAPSHOT_PRICE_PER_GIB = 0.05;
-const SMALLEST_HDD_TIER_GIB = 32;
 
 const HOURLY_TIER_PRICES = new Map([
   ['free', 0],
@@ -74,11 +68,8 @@ export function diskPrice(sku: string, sizeGiB: number, performance: Performance
     const forThroughput = Math.max(0, throughput - unit.includedMBps) * unit.perMBps;
     return toCents(sizeGiB * unit.perGiB + forIops + forThroughput);
   }
-  const kind = DISK_SKUS.get(sku.toLowerCase());
-  const tier = DISK_TIERS.find(({ upToGiB }) => sizeGiB <= upToGiB);
-  if (!kind || !tier) return undefined;
-  const [column, factor] = kind;
-  return toCents(tier[column] * factor);
+  const price = DISK_TIER_PRICES[diskTier(sku, sizeGiB)?.name ?? ''];
+  return price === undefined ? undefined : toCents(price * (isZoneRedundant(sku) ? ZONE_REDUNDANT_FACTOR : 1));
 }
 
 /** An upper bound: a snapshot is billed for what the disk holds, and a later one only for what changed. */
@@ -88,10 +79,7 @@ export function snapshotPrice(sizeGiB: number): number {
 
 /** The largest size that costs the same: the top of the disk's tier, or the size itself where there are no tiers. */
 export function billedSizeGiB(sku: string, sizeGiB: number): number {
-  const [column] = DISK_SKUS.get(sku.toLowerCase()) ?? [];
-  if (column === undefined) return sizeGiB;
-  const least = column === 'standard' ? Math.max(sizeGiB, SMALLEST_HDD_TIER_GIB) : sizeGiB;
-  return DISK_TIERS.find(({ upToGiB }) => least <= upToGiB)?.upToGiB ?? sizeGiB;
+  return diskTier(sku, sizeGiB)?.upToGiB ?? sizeGiB;
 }
 
 export function vmPrice(vmSize: string): number | undefined {
