@@ -22,10 +22,10 @@ function upwardFrom(folder: string): string[] {
 }
 
 /** The nearest of these folders with a Cluster; failing that, the nearest with something that may be one. */
-async function findClusterFolder(walk: Walk, folders: string[]): Promise<string | undefined> {
+function findClusterFolder(walk: Walk, folders: string[]): string | undefined {
   let unsure: string | undefined;
   for (const folder of folders) {
-    const entries = await readFilesIn(walk, folder);
+    const entries = readFilesIn(walk, folder);
     if (entries.some(({ role }) => role === 'cluster')) return folder;
     if (entries.some(({ role, origin }) => role === 'unknown' && isYamlName(origin.file))) unsure ??= folder;
   }
@@ -68,7 +68,7 @@ export async function loadTree(path: string, options: { cwd?: string } = {}): Pr
     coversFolder: (folder) => isFolder && isWithin(target, folder || '/'),
   };
 
-  const nearby = await (isFolder ? readEverythingUnder(walk, start) : readFilesIn(walk, start));
+  const nearby = isFolder ? readEverythingUnder(walk, start) : readFilesIn(walk, start);
   const selected = nearby.filter((entry) => scope.includes(entry));
   if (selected.length === 0) {
     const fix = 'Check the path. A spec is a document with apiVersion: berth/v1 in a .yaml or .yml file.';
@@ -76,9 +76,9 @@ export async function loadTree(path: string, options: { cwd?: string } = {}): Pr
   }
   if (isFolder && allHaveClusters(selected)) return assembleTree(selected);
 
-  const root = await findClusterFolder(walk, upward);
+  const root = findClusterFolder(walk, upward);
   if (root === undefined) return assembleTree(selected);
-  const entries = await readEverythingUnder(walk, root);
+  const entries = readEverythingUnder(walk, root);
   // The path may lie in a folder that the walk skips; its specs then belong to no cluster.
   return entries.some((entry) => scope.includes(entry)) ? assembleTree(entries, scope) : assembleTree(selected);
 }

@@ -1,6 +1,6 @@
 // Finds the specs under a folder. Whatever cannot be looked into becomes an error, since unseen would read as removed.
-import { readFileSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
-import { readdir, realpath } from 'node:fs/promises';
+// It is synchronous: for small files, the trips to the thread pool cost more than the reading.
+import { readdirSync, readFileSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { LIMITS } from '../model/limits.ts';
 import { readEntries, unseenEntry, type Entry } from '../model/tree/entries.ts';
@@ -76,7 +76,7 @@ function readSpecFile(walk: Walk, path: string, stats: Stats): Entry[] {
 }
 
 /** `above` holds the real paths of the folders that led here; without it, folders are not entered. */
-async function readItem(walk: Search, path: string, item: Dirent, above: string[] | undefined): Promise<Entry[]> {
+function readItem(walk: Search, path: string, item: Dirent, above: string[] | undefined): Entry[] {
   if (SKIPPED_FOLDERS.has(item.name) || item.name.startsWith(EDITOR_LOCK)) return [];
   const mayBeFolder = above !== undefined && (item.isDirectory() || item.isSymbolicLink());
   if (!mayBeFolder && !isYamlName(path)) return [];
@@ -84,8 +84,9 @@ async function readItem(walk: Search, path: string, item: Dirent, above: string[
   let stats: Stats;
   let real: string;
   try {
-    // For a small file, the trips to the thread pool cost more than the reading.
-    [stats, real] = [statSync(path), realpathSync.native(path)];
+    stats = statSync(path);
+    // Only a link can lead out, and only a folder into a loop.
+    real = item.isFile() ? path : realpathSync.native(path);
   } catch (failure) {
     if (!item.isSymbolicLink()) return unreadable(walk, path, failure);
     const cause = `This link leads nowhere (${reasonOf(failure)}), and it may stand for specs.`;
@@ -107,10 +108,10 @@ async function readItem(walk: Search, path: string, item: Dirent, above: string[
     : readItems(walk, path, [...above, real]);
 }
 
-async function readItems(walk: Search, folder: string, above: string[] | undefined): Promise<Entry[]> {
+function readItems(walk: Search, folder: string, above: string[] | undefined): Entry[] {
   let items: Dirent[];
   try {
-    items = await readdir(folder, { withFileTypes: true });
+    items = readdirSync(folder, { withFileTypes: true });
   } catch (failure) {
     return unreadable(walk, folder, failure);
   }
@@ -119,23 +120,21 @@ async function readItems(walk: Search, folder: string, above: string[] | undefin
     const cause = `The search had passed ${LIMITS.folderEntries} files and folders when it came to this one.`;
     return unseen(walk, folder, 'too-large', cause, 'Give the path of the folder that holds the specs.');
   }
-  const found: Entry[][] = [];
-  for (const item of items.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
-    found.push(await readItem(walk, join(folder, item.name), item, above));
-  }
-  return found.flat();
+  return items
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((item) => readItem(walk, join(folder, item.name), item, above));
 }
 
-async function search(walk: Walk, folder: string, deep: boolean): Promise<Entry[]> {
-  const real = await realpath(folder);
+function search(walk: Walk, folder: string, deep: boolean): Entry[] {
+  const real = realpathSync.native(folder);
   const start = { ...walk, bounds: walk.repository ?? real, entriesSeen: 0, linksFollowed: 0 };
   return readItems(start, folder, deep ? [real] : undefined);
 }
 
-export function readFilesIn(walk: Walk, folder: string): Promise<Entry[]> {
+export function readFilesIn(walk: Walk, folder: string): Entry[] {
   return search(walk, folder, false);
 }
 
-export function readEverythingUnder(walk: Walk, folder: string): Promise<Entry[]> {
+export function readEverythingUnder(walk: Walk, folder: string): Entry[] {
   return search(walk, folder, true);
 }

@@ -24,7 +24,10 @@ export function placeReplicas(
   const replicas = Array.from({ length: service.replicas }, (_, replica) => replica);
   if (!isPinned(service)) return replicas.map((replica) => liveZones.get(replica) ?? null);
 
-  const preferred = service.zones.toSorted((a, b) => (digest([service.key, a]) < digest([service.key, b]) ? -1 : 1));
+  const preferred = service.zones
+    .map((zone) => ({ zone, rank: digest([service.key, zone]) }))
+    .toSorted((a, b) => (a.rank < b.rank ? -1 : 1))
+    .map(({ zone }) => zone);
   // In the order of an apply: new replicas first, then those that move, from the last one down.
   const movers = replicas.filter((replica) => moving.has(replica) && !service.placement.has(replica)).toReversed();
   const others = replicas.filter((replica) => !movers.includes(replica));

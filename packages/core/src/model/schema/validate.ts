@@ -67,14 +67,15 @@ export function validate<T>(
 ): { value: T | undefined; problems: Problem[] } {
   const { root, positionAt, origin } = document;
   const strays: Stray[] = [];
-  const result = schema.safeParse(plainValue(schema, root, [], strays), { error: explain, reportInput: true });
-  strays.splice(MOST_PROBLEMS);
+  // Compiling a parser for each object costs more than it saves, short of thousands of specs.
+  const options = { error: explain, reportInput: true, jitless: true };
+  const result = schema.safeParse(plainValue(schema, root, [], strays), options);
   const problems = strays.map(({ code, path, offset, cause, fix }) =>
     error(code, { origin: originAt(positionAt(offset)), path: printable(path) }, cause, fix),
   );
 
   const reported = new Set<string>();
-  for (const issue of result.error?.issues.flatMap(flatten) ?? []) {
+  for (const issue of result.error?.issues.values().flatMap(flatten) ?? []) {
     if (reported.size === MOST_PROBLEMS) break;
     const path = issue.path.filter((key) => typeof key !== 'symbol');
     const id = JSON.stringify(path);

@@ -65,9 +65,21 @@ function nothing(offset: number): ScalarNode {
   return { type: 'scalar', text: '', isNull: true, offset, values: 1, height: 0 };
 }
 
-function extentOf(offset: number, children: Node[]): Extent {
-  const values = children.reduce((sum, child) => sum + child.values, 1);
-  return { offset, values, height: children.reduce((most, child) => Math.max(most, child.height + 1), 1) };
+function listNode(items: Node[], offset: number): ListNode {
+  const list: ListNode = { type: 'list', items, offset, values: 1, height: 1 };
+  for (const item of items) enclose(list, item);
+  return list;
+}
+
+function mapNode(fields: Map<string, Field>, offset: number): MapNode {
+  const map: MapNode = { type: 'map', fields, offset, values: 1, height: 1 };
+  fields.forEach(({ node }) => enclose(map, node));
+  return map;
+}
+
+function enclose(parent: Extent, child: Extent): void {
+  parent.values += child.values;
+  parent.height = Math.max(parent.height, child.height + 1);
 }
 
 function mergedMaps(walk: Walk, node: Node): MapNode[] {
@@ -90,8 +102,8 @@ function convertMap(walk: Walk, map: YAMLMap.Parsed, depth: number): MapNode {
   const inherited: MapNode[] = [];
   for (const pair of map.items) {
     const key = convert(walk, pair.key, map.range[0], depth + 1);
-    const isPrivate = walk.isPrivate || (key.type === 'scalar' && ['env', 'files'].includes(key.text));
-    const node = convert({ ...walk, isPrivate }, pair.value, key.offset, depth + 1);
+    const turnsPrivate = key.type === 'scalar' && (key.text === 'env' || key.text === 'files');
+    const node = convert(turnsPrivate ? { ...walk, isPrivate: true } : walk, pair.value, key.offset, depth + 1);
     if (key.type !== 'scalar') {
       const cause = 'A map or a list stands where a key belongs, as in an unfilled {{ template }}.';
       fault(walk, 'yaml-syntax', key.offset, cause, `Fill the template in. ${QUOTE_IT}`);
@@ -108,22 +120,22 @@ function convertMap(walk: Walk, map: YAMLMap.Parsed, depth: number): MapNode {
       fields.set(key.text, { keyOffset: key.offset, node });
     }
   }
-  for (const source of inherited) {
-    walk.merged.count += source.fields.size;
-    if (walk.merged.count > LIMITS.values) {
-      fault(
-        walk,
-        'too-large',
-        map.range[0],
-        `Merge keys copy more than ${LIMITS.values} values.`,
-        'Use fewer of them.',
-      );
-      break;
-    }
-    for (const [key, field] of source.fields) if (!fields.has(key)) fields.set(key, field);
+  if (inherited.length > 0) inherit(walk, fields, inherited, map.range[0]);
+  return mapNode(fields, map.range[0]);
+}
+
+/** Counts before it copies, so that a map which is refused costs nothing. */
+function inherit(walk: Walk, fields: Map<string, Field>, sources: MapNode[], offset: number): void {
+  for (const source of sources) walk.merged.count += source.fields.size;
+  if (walk.merged.count > LIMITS.values) {
+    fault(walk, 'too-large', offset, `Merge keys copy more than ${LIMITS.values} values.`, 'Use fewer of them.');
+    return;
   }
-  const children = [...fields.values()].map(({ node }) => node);
-  return { type: 'map', fields, ...extentOf(map.range[0], children) };
+  for (const source of sources) {
+    source.fields.forEach((field, key) => {
+      if (!fields.has(key)) fields.set(key, field);
+    });
+  }
 }
 
 function convertValue(walk: Walk, source: ParsedNode, depth: number): Node {
@@ -146,7 +158,7 @@ function convertValue(walk: Walk, source: ParsedNode, depth: number): Node {
   if (isMap(source)) return convertMap(walk, source, depth);
   if (isSeq(source)) {
     const items = source.items.map((item) => convert(walk, item, offset, depth + 1));
-    return { type: 'list', items, ...extentOf(offset, items) };
+    return listNode(items, offset);
   }
   if (source.source.includes('\ufffd')) {
     return fault(walk, 'encoding', offset, 'This value has bytes that are not UTF-8.', 'Save the file as UTF-8.');

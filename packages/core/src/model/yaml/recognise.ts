@@ -7,6 +7,8 @@ export const API_VERSION = 'berth/v1';
 export const KINDS = ['Cluster', 'StatefulService', 'Volume'] as const;
 export type Kind = (typeof KINDS)[number];
 
+const TOP_KEYS = ['apiVersion', 'kind', 'metadata', 'spec'];
+
 /** What a document says that it is. There are several values where a `---` was forgotten. */
 export interface Header {
   apiVersions: string[];
@@ -38,7 +40,7 @@ export function headerOf(node: Node): Header {
   const header: Header = { apiVersions: [], kinds: [], hasBody: false };
   if (node.type !== 'map') return header;
   for (const [key, { node: value }] of node.fields) {
-    const meant = closest(key, ['apiVersion', 'kind', 'metadata', 'spec']);
+    const meant = TOP_KEYS.includes(key) ? key : closest(key, TOP_KEYS);
     const texts = value.type !== 'scalar' ? ['{{ template }}'] : value.isNull ? [] : [value.text];
     if (meant === 'apiVersion') header.apiVersions.push(...texts);
     else if (meant === 'kind') header.kinds.push(...texts);
