@@ -1,4 +1,5 @@
 import type { Change, Risk } from '../graph/change.ts';
+import type { Problem } from '../model/problem.ts';
 import type { StepReport } from './report.ts';
 
 /** Each change counts once under its action and once under its risk. */
@@ -9,6 +10,11 @@ export function countChanges(changes: readonly Change[]): Record<Change['action'
     counts[risk] += 1;
   }
   return counts;
+}
+
+export function countProblems(problems: readonly Problem[]): { errors: number; warnings: number } {
+  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  return { errors, warnings: problems.length - errors };
 }
 
 export function countSteps(steps: readonly StepReport[]): { changesDone: number; failed: number; notTried: number } {

@@ -1,6 +1,5 @@
 // Phrases that the terminal and Markdown share, so that both say the same.
 import type { Change, Risk } from '../graph/change.ts';
-import type { Json } from '../model/specs.ts';
 import type { Problem } from '../model/problem.ts';
 import { countChanges, countSteps } from './counts.ts';
 import type { Cost, ReplicaLayout, StepReport } from './report.ts';
@@ -12,20 +11,27 @@ export const RISK_WORDS: Record<Risk, string> = {
   'data-loss': 'data loss',
 };
 
-const DOLLARS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+// Made on first use, since loading the locale would slow the start of every command.
+let dollars: Intl.NumberFormat | undefined;
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function money(amount: number | null): string {
-  return amount === null ? 'not priced' : DOLLARS.format(amount);
+  if (amount === null) return 'not priced';
+  dollars ??= new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+  return dollars.format(amount);
 }
 
 /** Undefined when it rounds to nothing. */
 export function costDifference({ before, after }: Pick<Cost, 'before' | 'after'>): string | undefined {
   const cents = Math.round((after - before) * 100);
   return cents === 0 ? undefined : `${cents > 0 ? '+' : '-'}${money(Math.abs(cents) / 100)}`;
+}
+
+export function costsNothing({ before, after, notPriced }: Cost): boolean {
+  return before === 0 && after === 0 && notPriced.length === 0;
 }
 
 export function costSentence(cost: Cost): string {
@@ -66,13 +72,6 @@ export function stepTotals(steps: readonly StepReport[]): string {
 
 export function impactOf({ impact, action, kind, name }: Change): string {
   return impact ?? `${kind} ${name} is ${action}d`;
-}
-
-/** A field's value. A string has quotes only where it could be misread without them. */
-export function fieldValue(value: Json): string {
-  if (value === null) return '(not set)';
-  if (typeof value === 'string' && value !== '' && value === value.trim()) return value;
-  return JSON.stringify(value);
 }
 
 /** `prod/db.yaml:14:3`. */

@@ -1,9 +1,9 @@
 import type { BlockContent } from 'mdast';
 import type { Change } from '../../graph/change.ts';
+import { fieldLines } from '../fields.ts';
 import { changesByService } from '../grouping.ts';
 import { oneLine, withoutWorkflowCommands } from '../plain-text.ts';
 import type { ClusterReport } from '../report.ts';
-import { fieldLines } from '../terminal/changes.ts';
 import { changeTotals, costDifference, plural, RISK_WORDS, riskTotals } from '../wording.ts';
 import { RANK, type Section } from './fit.ts';
 import { folded, heading, paragraph } from './nodes.ts';

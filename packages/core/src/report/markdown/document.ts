@@ -1,7 +1,7 @@
 import type { BlockContent } from 'mdast';
 import { hasErrors, type Problem } from '../../model/problem.ts';
 import type { ClusterReport } from '../report.ts';
-import { costSentence, plural } from '../wording.ts';
+import { costSentence, costsNothing, plural } from '../wording.ts';
 import { disruptionSection, problemSection, stepSection } from './alerts.ts';
 import { changeSection, driftSection } from './changes.ts';
 import { fit, type Section } from './fit.ts';
@@ -89,7 +89,7 @@ function leftOutLine(leftOut: { noun: string; count: number }[], options: Markdo
 function costLine(cluster: ClusterReport | undefined): BlockContent[] {
   if (cluster === undefined) return [];
   const { cost } = cluster;
-  if (cost.before === 0 && cost.after === 0 && cost.notPriced.length === 0) return [];
+  if (costsNothing(cost)) return [];
   const gaps = cost.notPriced.length > 0 ? [' Not priced: ', prose(`${cost.notPriced.join(', ')}.`)] : [];
   return [paragraph(strong('Cost:'), ` ${costSentence(cost)}`, gaps)];
 }

@@ -1,6 +1,6 @@
 import type { BlockContent } from 'mdast';
 import { hasErrors, type Problem } from '../../model/problem.ts';
-import { countChanges } from '../counts.ts';
+import { countChanges, countProblems } from '../counts.ts';
 import type { ClusterReport } from '../report.ts';
 import { changeTotals, costDifference, plural, riskTotals, stepTotals } from '../wording.ts';
 import { isDrift } from './changes.ts';
@@ -18,25 +18,20 @@ export function verdict(
   cluster: ClusterReport | undefined,
   problems: readonly Problem[],
 ): BlockContent {
-  const errors = problems.filter(({ severity }) => severity === 'error').length;
-  const warnings = problems.length > errors ? [plural(problems.length - errors, 'warning')] : [];
+  const { errors, warnings } = countProblems(problems);
+  const warned = warnings > 0 ? [plural(warnings, 'warning')] : [];
   const title = `Berth ${command === 'maintain' ? 'check' : command}`;
   if (removed !== undefined) {
     const facts = [...(errors > 0 ? [plural(errors, 'error')] : []), 'its spec is removed', 'nothing is deleted'];
     return heading(3, `${errors > 0 ? '❌' : '⚠️'} ${title} for `, code(removed), `: ${facts.join(' · ')}`);
   }
   if (cluster === undefined) {
-    const facts = [errors > 0 ? plural(errors, 'error') : 'no changes', ...warnings];
+    const facts = [errors > 0 ? plural(errors, 'error') : 'no changes', ...warned];
     return heading(3, `${errors > 0 ? '❌' : '✅'} ${title}: ${facts.join(' · ')}`);
   }
   const facts = command === 'apply' ? applyFacts(cluster, problems) : planFacts(cluster, errors);
-  const icon =
-    errors > 0
-      ? '❌'
-      : command === 'apply'
-        ? '✅'
-        : riskIcon(cluster, command === 'maintain' && cluster.changes.length + warnings.length > 0);
-  return heading(3, `${icon} ${title} for `, code(cluster.name), `: ${[...facts, ...warnings].join(' · ')}`);
+  const icon = errors > 0 ? '❌' : iconOf(command, cluster, warnings);
+  return heading(3, `${icon} ${title} for `, code(cluster.name), `: ${[...facts, ...warned].join(' · ')}`);
 }
 
 function planFacts(cluster: ClusterReport, errors: number): string[] {
@@ -62,9 +57,11 @@ function costFact({ cost }: ClusterReport): string {
   return cost.notPriced.length > 0 ? 'priced cost unchanged' : 'cost unchanged';
 }
 
-function riskIcon({ changes }: ClusterReport, needsALook: boolean): string {
+function iconOf(command: Occasion['command'], { changes }: ClusterReport, warnings: number): string {
+  if (command === 'apply') return '✅';
   const counts = countChanges(changes);
   if (counts['data-loss'] > 0) return '🔴';
   if (counts.downtime > 0) return '🟠';
+  const needsALook = command === 'maintain' && changes.length + warnings > 0;
   return counts.restart > 0 || needsALook ? '🟡' : '✅';
 }

@@ -1,14 +1,13 @@
-import type { Change, FieldChange, Risk } from '../../graph/change.ts';
+import type { Change, Risk } from '../../graph/change.ts';
+import { fieldLines } from '../fields.ts';
 import { changesByService, disruptions } from '../grouping.ts';
-import { clip, oneLine } from '../plain-text.ts';
-import { fieldValue, impactOf, RISK_WORDS } from '../wording.ts';
+import { oneLine } from '../plain-text.ts';
+import { impactOf, RISK_WORDS } from '../wording.ts';
 import { indent, type Paint, painter, spaced, type TerminalOptions, titled, type Tone, toText } from './style.ts';
 
 const SIGNS = { create: '+', update: '~', delete: '-' } as const;
 const ACTION_TONES = { create: 'green', update: 'yellow', delete: 'red' } as const;
 const RISK_TONES: Record<Risk, Tone> = { safe: 'dim', restart: 'yellow', downtime: 'red', 'data-loss': 'red' };
-const FIELDS_WIDTH = 88;
-const LONGEST_VALUE = 400;
 
 export function changeLines(changes: readonly Change[], paint: Paint): string[] {
   return spaced(
@@ -42,28 +41,4 @@ function oneChange(change: Change, paint: Paint): string[] {
   const fields = fieldLines(change).map((line) => paint(action === 'update' ? undefined : 'dim', line));
   const steps = (change.steps ?? []).map((step, index) => `${index + 1}. ${oneLine(step)}`);
   return [heading.join('  '), ...indent([...consequence, ...fields, ...steps], 4)];
-}
-
-/** An update has a line for each difference. What is made or deleted has its values side by side. */
-export function fieldLines({ action, fields }: Change): string[] {
-  if (action === 'update') return fields.map((field) => `${oneLine(field.path)}: ${difference(field)}`);
-  const lines: string[] = [];
-  for (const { path, from, to } of fields) {
-    const pair = `${oneLine(path)}: ${shown(action === 'create' ? to : from)}`;
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + pair.length < FIELDS_WIDTH) lines[lines.length - 1] = `${last} · ${pair}`;
-    else lines.push(pair);
-  }
-  return lines;
-}
-
-function difference({ from, to }: FieldChange): string {
-  // Without quotes, the number 3 and the string "3" would look like no difference.
-  if (from !== to && fieldValue(from) === fieldValue(to))
-    return oneLine(`${JSON.stringify(from)} → ${JSON.stringify(to)}`);
-  return `${shown(from)} → ${shown(to)}`;
-}
-
-function shown(value: FieldChange['to']): string {
-  return clip(oneLine(fieldValue(value)), LONGEST_VALUE);
 }

@@ -1,7 +1,7 @@
 // The blocks about a cluster that several commands show.
 import { oneLine } from '../plain-text.ts';
 import type { ClusterReport } from '../report.ts';
-import { costSentence, money, size } from '../wording.ts';
+import { costSentence, costsNothing, money, size } from '../wording.ts';
 import { type Paint, titled } from './style.ts';
 import { columns } from './table.ts';
 
@@ -23,7 +23,7 @@ export function keptDiskLines({ keptDisks }: ClusterReport, paint: Paint): strin
 }
 
 export function costLines({ cost }: ClusterReport, paint: Paint): string[] {
-  if (cost.before === 0 && cost.after === 0 && cost.notPriced.length === 0) return [];
+  if (costsNothing(cost)) return [];
   const gaps =
     cost.notPriced.length > 0 ? [paint('dim', oneLine(`      Not priced: ${cost.notPriced.join(', ')}.`))] : [];
   return [`${paint('bold', 'Cost:')} ${oneLine(costSentence(cost))}`, ...gaps];

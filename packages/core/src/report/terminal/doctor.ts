@@ -1,4 +1,5 @@
 import type { ZoneFailure } from '../../doctor/zone-failures.ts';
+import { countProblems } from '../counts.ts';
 import { problemsOf, zoneHeading } from '../grouping.ts';
 import type { ClusterReport, Report } from '../report.ts';
 import { plural, replicaList } from '../wording.ts';
@@ -51,8 +52,7 @@ function failureCell(failure: ZoneFailure | undefined, replicas: number): Cell {
 }
 
 function verdict(problems: Report['problems'], paint: Paint): string {
-  const errors = problems.filter(({ severity }) => severity === 'error').length;
-  const warnings = problems.length - errors;
+  const { errors, warnings } = countProblems(problems);
   const counts = [errors > 0 && plural(errors, 'error'), warnings > 0 && plural(warnings, 'warning')].filter(Boolean);
   const tone = errors > 0 ? 'red' : warnings > 0 ? 'yellow' : 'green';
   return `${paint('bold', 'Doctor:')} ${paint(tone, `found ${counts.join(' and ') || 'nothing wrong'}.`)}`;

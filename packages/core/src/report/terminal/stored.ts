@@ -1,6 +1,7 @@
 import { formatAge } from '../../model/duration.ts';
 import { formatGiB } from '../../model/quantity.ts';
 import type { ClusterReport, Report, StoredItem } from '../report.ts';
+import { money } from '../wording.ts';
 import { changeLines } from './changes.ts';
 import { clusterHeading } from './cluster.ts';
 import { indent, type Paint, painter, spaced, type TerminalOptions, toText } from './style.ts';
@@ -10,7 +11,7 @@ const HEADINGS = ['Name', 'Is', 'Service', 'Volume', 'Replica', 'Size', 'Age', '
 
 function cellsOf(item: StoredItem, now: number): string[] {
   const { kind, name, role, service, volume, replica, sizeGiB, createdAt, monthlyCost, keptBecause } = item;
-  const cost = monthlyCost === null ? 'not priced' : `${kind === 'Snapshot' ? 'up to ' : ''}$${monthlyCost.toFixed(2)}`;
+  const cost = `${kind === 'Snapshot' && monthlyCost !== null ? 'up to ' : ''}${money(monthlyCost)}`;
   return [
     name,
     `${kind === 'PersistentVolume' ? 'PV' : kind.toLowerCase()}, ${role}`,

@@ -1,3 +1,4 @@
+import { countProblems } from '../counts.ts';
 import { oneLine } from '../plain-text.ts';
 import type { Report } from '../report.ts';
 import { plural } from '../wording.ts';
@@ -5,9 +6,9 @@ import { painter, type TerminalOptions, toText } from './style.ts';
 
 export function formatValidation({ problems, clusters }: Report, options: TerminalOptions): string {
   const paint = painter(options);
-  const errors = problems.filter(({ severity }) => severity === 'error').length;
-  const warnings = problems.length > errors ? `, with ${plural(problems.length - errors, 'warning')}` : '';
-  if (errors > 0) return toText([`${paint('red', '✗')} Found ${plural(errors, 'error')}${warnings}.`]);
+  const { errors, warnings } = countProblems(problems);
+  const besides = warnings > 0 ? `, with ${plural(warnings, 'warning')}` : '';
+  if (errors > 0) return toText([`${paint('red', '✗')} Found ${plural(errors, 'error')}${besides}.`]);
   const read = clusters.map(({ name, services }) => `${oneLine(name)} (${plural(services.length, 'service')})`);
-  return toText([`${paint('green', '✓')} The specs are valid${warnings}: ${read.join(', ')}.`]);
+  return toText([`${paint('green', '✓')} The specs are valid${besides}: ${read.join(', ')}.`]);
 }
