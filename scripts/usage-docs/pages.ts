@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { format, resolveConfig } from 'prettier';
 import { parse } from 'yaml';
 import { createProgram } from '../../packages/cli/src/program.ts';
+import { table } from '../spec-reference/tables.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
 const MARK = '<!-- The rest of this page is generated: npm run docs:usage -->';
@@ -75,9 +76,4 @@ async function actionReference(): Promise<string[]> {
     '## Outputs',
     table(['Output', 'Holds'], outputRows),
   ];
-}
-
-function table(head: string[], rows: string[][]): string {
-  const lines = [head, head.map(() => '---'), ...rows];
-  return lines.map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`).join('\n');
 }
