@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { messageOf } from '../values.ts';
 
 interface Extras {
   details?: { code: string; message: string }[];
@@ -36,7 +37,7 @@ export class AksError extends ArmError {
 export function asArmError(error: unknown): ArmError {
   if (error instanceof ArmError) return error;
   console.error(error);
-  return new ArmError(500, 'InternalServerError', error instanceof Error ? error.message : String(error));
+  return new ArmError(500, 'InternalServerError', messageOf(error));
 }
 
 export function parseContent<T>(schema: z.ZodType<T>, content: unknown): T {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ArmError } from './errors.ts';
-import { groupIdOf, groupType, isWithin, parsePath, same } from './ids.ts';
+import { groupIdOf, groupType, parsePath, same } from './ids.ts';
 
 export const envelopeSchema = z.looseObject({
   location: z.string().optional(),
@@ -44,12 +44,12 @@ export class Store {
   }
 
   list<P = Properties>(type: string, scope = '/'): Resource<P>[] {
-    return [...this.#ofType(type).values()].filter(({ id }) => isWithin(id, scope)) as Resource<P>[];
+    return inScope(this.#ofType(type), scope) as Resource<P>[];
   }
 
   /** The scope itself and all that lies in it. */
   within(scope: string): Resource[] {
-    return [...this.#byId.values()].filter(({ id }) => isWithin(id, scope));
+    return inScope(this.#byId, scope);
   }
 
   set(resource: Resource): void {
@@ -82,6 +82,15 @@ export class Store {
     this.#byType.set(type.toLowerCase(), resources);
     return resources;
   }
+}
+
+/** As `isWithin`, on keys that are in lower case already: every request lists something. */
+function inScope(byId: Map<string, Resource>, scope: string): Resource[] {
+  const own = scope.replace(/\/$/, '').toLowerCase();
+  const below = `${own}/`;
+  const found: Resource[] = [];
+  for (const [id, resource] of byId) if (id === own || id.startsWith(below)) found.push(resource);
+  return found;
 }
 
 export function notFound(type: string, name: string, group: string | undefined): ArmError {

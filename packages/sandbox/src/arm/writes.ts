@@ -1,4 +1,5 @@
 import type { Caller } from '../entra/directory.ts';
+import { isRecord } from '../values.ts';
 import type { Azure } from './azure.ts';
 import { bodyOf, familyOf, renewEtags, storeBody } from './bodies.ts';
 import { ArmError, parseContent } from './errors.ts';
@@ -109,8 +110,4 @@ function merged(base: unknown, patch: unknown): unknown {
   if (!isRecord(base) || !isRecord(patch)) return patch;
   const patched = Object.entries(patch).map(([key, value]): [string, unknown] => [key, merged(base[key], value)]);
   return { ...base, ...Object.fromEntries(patched) };
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

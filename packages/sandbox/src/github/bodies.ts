@@ -27,6 +27,15 @@ export function repositoryBody(site: Site): object {
   };
 }
 
+export function refBody(site: Site, ref: string, sha: string): object {
+  return { ref, url: `${apiUrl(site)}/git/${ref}`, object: { type: 'commit', sha } };
+}
+
+/** The fields that carry a file's bytes. */
+export function contentFields(bytes: Buffer): object {
+  return { size: bytes.length, encoding: 'base64', content: bytes.toString('base64').replace(/.{1,60}/g, '$&\n') };
+}
+
 export function labelBodies(site: Site, pull: Pull): object[] {
   return pull.labels.map((name) => ({
     name,

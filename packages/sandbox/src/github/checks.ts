@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import type { Hono } from 'hono';
+import { messageOf } from '../values.ts';
 import type { Pull } from './site.ts';
 
 export interface Check {
@@ -21,28 +22,28 @@ interface Line {
 /** The jobs that nobody waits for: those that a REST call or the merge button starts. */
 export class Checks {
   readonly all: Check[] = [];
-  private readonly control: Hono;
+  readonly #control: Hono;
 
   constructor(control: Hono) {
-    this.control = control;
+    this.#control = control;
   }
 
   plan(pull: Pull, activity: { action: string; before?: string; after?: string }): Promise<void> {
-    return this.start('plan', pull, 'plan', { activity });
+    return this.#start('plan', pull, 'plan', { activity });
   }
 
   merge(pull: Pull): Promise<void> {
-    return this.start('apply', pull, 'merge', {});
+    return this.#start('apply', pull, 'merge', {});
   }
 
   /** Returns once the job has begun. */
-  private async start(name: Check['name'], pull: Pull, verb: string, body: object): Promise<void> {
+  async #start(name: Check['name'], pull: Pull, verb: string, body: object): Promise<void> {
     const check: Check = { name, pull, state: 'running', log: [] };
     this.all.push(check);
     const request = { method: 'POST', headers: { accept: 'application/x-ndjson' }, body: JSON.stringify(body) };
-    const response = await this.control.request(`/pulls/${pull.number}/${verb}`, request);
+    const response = await this.#control.request(`/pulls/${pull.number}/${verb}`, request);
     void follow(check, response).catch((error: unknown) => {
-      check.log.push(error instanceof Error ? error.message : String(error));
+      check.log.push(messageOf(error));
       check.state = 'failed';
     });
   }

@@ -1,17 +1,36 @@
 import { type Context, Hono } from 'hono';
 import { stream } from 'hono/streaming';
-import { type Event, mergePull, openPull, planPull, pushToMain, pushToPull } from './events.ts';
+import * as z from 'zod';
+import { messageOf } from '../values.ts';
+import { dispatch, type Event, mergePull, openPull, planPull, pushToMain, pushToPull, schedule } from './events.ts';
 import { answerFailure, Failure } from './failure.ts';
 import { parseFileChanges } from './file-changes.ts';
-import { isNameList, isRecord, readJson } from './json-body.ts';
+import { readJson } from './json-body.ts';
 import type { Job, Runner } from './runner/index.ts';
 import { readManifest } from './runner/manifest.ts';
 import { outsideJob } from './runner/outside-job.ts';
-import { parsePermissions } from './runner/permissions.ts';
+import { permissionsSchema } from './runner/permissions.ts';
 import { findPull, type Site } from './site.ts';
-import { dispatch, schedule } from './unpushed-events.ts';
 
 const NDJSON = 'application/x-ndjson';
+
+const inputText = z
+  .union([z.string(), z.number(), z.boolean()])
+  .transform(String)
+  .refine((text) => !text.includes('\0'), 'An input has no NUL.');
+const anyEvent = z.strictObject({
+  inputs: z.record(z.string().regex(/^[\w -]+$/), inputText).optional(),
+  permissions: permissionsSchema,
+  run: z.boolean().default(true),
+});
+const pushEvent = anyEvent.extend({ files: z.unknown().transform(parseFileChanges) });
+const openEvent = pushEvent.extend({
+  labels: z.array(z.string().regex(/\S/)).default([]),
+  fork: z.boolean().default(false),
+});
+const planEvent = anyEvent.extend({ activity: z.looseObject({}).default({ action: 'reopened' }) });
+const dispatchEvent = anyEvent.extend({ branch: z.string().default('main') });
+const jobRequest = z.strictObject({ permissions: permissionsSchema, environment: z.string().optional() });
 
 type Start = (onLine: (line: string) => void) => Promise<object>;
 
@@ -26,25 +45,23 @@ export function createControl(site: Site, runner: Runner, actionDir: string): Ho
   }
 
   /** Without `earlier`, this starts a new run. */
-  async function trigger(
+  async function trigger<T extends z.output<typeof anyEvent>>(
     c: Context,
-    fields: string[],
-    act: (body: Record<string, unknown>) => Promise<Event>,
+    schema: z.ZodType<T>,
+    act: (body: T) => Promise<Event>,
     earlier?: (typeof runs)[number],
   ): Promise<Response> {
     try {
-      const body = await readBody(c, [...fields, 'inputs', 'permissions', 'run']);
       // All that can be refused is, before the repository changes.
-      const inputs = parseInputs(body.inputs ?? earlier?.job.inputs ?? {});
-      const permissions = parsePermissions(body.permissions ?? {});
-      const isDropped = !parseFlag('run', body.run ?? true);
+      const body = await readBody(c, schema);
+      const { inputs = earlier?.job.inputs ?? {}, permissions } = body;
       const [manifest, event] = [await readManifest(actionDir), await act(body)];
       const running = new AbortController();
       const [runId, attempt] = earlier ? [earlier.job.runId, earlier.job.attempt + 1] : [runs.length + 1, 1];
       const job = { inputs, permissions, manifest, event, runId, attempt, cancelled: running.signal };
-      const run = { job, running: isDropped ? undefined : running };
+      const run = { job, running: body.run ? running : undefined };
       runs[runId - 1] = run;
-      if (isDropped) return c.json({ ...describe(job), exitCode: null });
+      if (!body.run) return c.json({ ...describe(job), exitCode: null });
       const start: Start = async (onLine) => {
         const result = await runner.run(job, onLine).finally(() => (run.running = undefined));
         return { ...describe(job), ...result };
@@ -58,37 +75,29 @@ export function createControl(site: Site, runner: Runner, actionDir: string): Ho
 
   const control = new Hono().onError(answerFailure);
   control.post('/pulls', (c) =>
-    trigger(c, ['files', 'labels', 'fork'], ({ files, labels, fork }) =>
-      openPull(site, parseFileChanges(files), parseLabels(labels ?? []), parseFlag('fork', fork ?? false)),
-    ),
+    trigger(c, openEvent, ({ files, labels, fork }) => openPull(site, files, labels, fork)),
   );
   control.post('/pulls/:number/push', (c) =>
-    trigger(c, ['files'], ({ files }) =>
-      pushToPull(site, findPull(site, c.req.param('number')), parseFileChanges(files)),
-    ),
+    trigger(c, pushEvent, ({ files }) => pushToPull(site, findPull(site, c.req.param('number')), files)),
   );
   control.post('/pulls/:number/plan', (c) =>
-    trigger(c, ['activity'], ({ activity }) =>
-      planPull(site, findPull(site, c.req.param('number')), isRecord(activity) ? activity : { action: 'reopened' }),
-    ),
+    trigger(c, planEvent, ({ activity }) => planPull(site, findPull(site, c.req.param('number')), activity)),
   );
   control.post('/pulls/:number/merge', (c) =>
-    trigger(c, [], () => mergePull(site, findPull(site, c.req.param('number')))),
+    trigger(c, anyEvent, () => mergePull(site, findPull(site, c.req.param('number')))),
   );
-  control.post('/push', (c) => trigger(c, ['files'], ({ files }) => pushToMain(site, parseFileChanges(files))));
-  control.post('/dispatch', (c) => trigger(c, ['branch'], ({ branch }) => dispatch(site, branch ?? 'main')));
-  control.post('/schedule', (c) => trigger(c, [], () => schedule(site)));
+  control.post('/push', (c) => trigger(c, pushEvent, ({ files }) => pushToMain(site, files)));
+  control.post('/dispatch', (c) => trigger(c, dispatchEvent, ({ branch }) => dispatch(site, branch)));
+  control.post('/schedule', (c) => trigger(c, anyEvent, () => schedule(site)));
   control.post('/runs/:id/rerun', (c) => {
     const run = findRun(c.req.param('id'));
     if (run.running) throw new Failure(409, 'This run has not ended yet.');
-    return trigger(c, [], () => Promise.resolve(run.job.event), run);
+    return trigger(c, anyEvent, () => Promise.resolve(run.job.event), run);
   });
   control.post('/runs/:id/job', async (c) => {
     const { job } = findRun(c.req.param('id'));
-    const { permissions = {}, environment } = await readBody(c, ['permissions', 'environment']);
-    if (environment !== undefined && typeof environment !== 'string')
-      throw new Failure(400, 'environment must be a name.');
-    return c.json(outsideJob(site, { ...job, permissions: parsePermissions(permissions) }, environment));
+    const { permissions, environment } = await readBody(c, jobRequest);
+    return c.json(outsideJob(site, { ...job, permissions }, environment));
   });
   control.post('/runs/:id/cancel', (c) => {
     const { running } = findRun(c.req.param('id'));
@@ -110,39 +119,14 @@ function streamJob(c: Context, start: Start): Response {
     // Lines queue up in order, so that a slow or departed reader never holds the job.
     const ending = await start((log) => void out.writeln(JSON.stringify({ log }))).then(
       (result) => ({ result }),
-      (error: unknown) => ({ error: error instanceof Error ? error.message : String(error) }),
+      (error: unknown) => ({ error: messageOf(error) }),
     );
     await out.writeln(JSON.stringify(ending));
   });
 }
 
-async function readBody(c: Context, fields: string[]): Promise<Record<string, unknown>> {
-  const body = await readJson(c);
-  if (!isRecord(body)) throw new Failure(400, `The body must be a JSON object. It takes ${fields.join(', ')}.`);
-  const unknown = Object.keys(body).find((key) => !fields.includes(key));
-  if (unknown !== undefined) throw new Failure(400, `The body has no field ${unknown}. It takes ${fields.join(', ')}.`);
-  return body;
-}
-
-function parseFlag(name: string, value: unknown): boolean {
-  if (typeof value !== 'boolean') throw new Failure(400, `${name} must be true or false.`);
-  return value;
-}
-
-function parseLabels(labels: unknown): string[] {
-  if (!isNameList(labels)) throw new Failure(400, 'labels must be a list of names.');
-  return labels;
-}
-
-function parseInputs(inputs: unknown): Record<string, string> {
-  if (!isRecord(inputs)) throw new Failure(400, 'inputs must be an object: { "name": "value" }.');
-  const texts: Record<string, string> = {};
-  for (const [name, value] of Object.entries(inputs)) {
-    const text = typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
-    if (!/^[\w -]+$/.test(name) || typeof text !== 'string' || text.includes('\0')) {
-      throw new Failure(400, `inputs: ${JSON.stringify(name)} must be a plain name with text, a number or a boolean.`);
-    }
-    texts[name] = text;
-  }
-  return texts;
+async function readBody<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
+  const { data, error } = schema.safeParse(await readJson(c));
+  if (error) throw new Failure(400, z.prettifyError(error));
+  return data;
 }

@@ -12,22 +12,22 @@ export interface Caller {
 
 /** The tokens of the REST API. */
 export class Credentials {
-  private readonly callers = new Map<string, Caller>();
+  readonly #callers = new Map<string, Caller>();
 
   issue(caller: Caller): string {
     const token = `${caller.account.type === 'Bot' ? 'ghs' : 'ghp'}_${randomBytes(18).toString('hex')}`;
-    this.callers.set(token, caller);
+    this.#callers.set(token, caller);
     return token;
   }
 
   revoke(token: string): void {
-    this.callers.delete(token);
+    this.#callers.delete(token);
   }
 
   /** Who sent this Authorization header; nobody when there is none. */
   identify(header: string | undefined): Caller | undefined {
     if (header === undefined) return undefined;
-    const caller = this.callers.get(/^(?:token|bearer) +(\S+)$/i.exec(header)?.[1] ?? '');
+    const caller = this.#callers.get(/^(?:token|bearer) +(\S+)$/i.exec(header)?.[1] ?? '');
     if (!caller) throw new Failure(401, 'Bad credentials');
     return caller;
   }

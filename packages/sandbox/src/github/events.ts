@@ -1,9 +1,10 @@
 // What a developer does to the repository. Each gives the event that starts a job.
+import { timestamp } from '../values.ts';
 import { MAIN, OWNER, USER } from './accounts.ts';
 import { pullBody, pushedCommitBody, repositoryBody, webUrl } from './bodies.ts';
 import { Failure } from './failure.ts';
 import { checkAgainstTree, type FileChanges } from './file-changes.ts';
-import { commitsBetween, timestamp } from './history.ts';
+import { commitsBetween, findRef } from './history.ts';
 import { addLabels, nextNumber, type Pull, type Site } from './site.ts';
 
 export interface Event {
@@ -77,6 +78,18 @@ export function pushToMain(site: Site, changes: FileChanges): Promise<Event> {
     const before = await site.repository.main();
     return advanceMain(site, before, await site.repository.commit(before, changes, subject(changes)));
   });
+}
+
+export async function dispatch(site: Site, branch: string): Promise<Event> {
+  const ref = `refs/heads/${branch}`;
+  const sha = await findRef(site.repository, ref);
+  if (!sha) throw new Failure(422, `No ref found for: ${branch}`);
+  return { name: 'workflow_dispatch', ref, sha, payload: { ref, ...origin(site) } };
+}
+
+/** Its payload need not name the repository. */
+export async function schedule(site: Site): Promise<Event> {
+  return { name: 'schedule', ref: MAIN, sha: await site.repository.main(), payload: { schedule: '0 * * * *' } };
 }
 
 async function commitToPull(site: Site, pull: Pull, changes: FileChanges): Promise<void> {

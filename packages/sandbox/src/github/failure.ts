@@ -17,6 +17,14 @@ export function notFound(): Failure {
   return new Failure(404, 'Not Found');
 }
 
+/** `error` names the field, or says what is wrong. */
+export function validationFailed(
+  resource: string,
+  error: { code?: string; field?: string; message?: string },
+): Failure {
+  return new Failure(422, 'Validation Failed', [{ resource, code: 'invalid', ...error }]);
+}
+
 export function answerFailure(error: Error, c: Context): Response {
   const { status, message, errors } = error instanceof Failure ? error : new Failure(500, error.message);
   return c.json({ message, errors, status: String(status) }, status);

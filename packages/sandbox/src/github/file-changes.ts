@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { isRecord } from '../values.ts';
 import { Failure } from './failure.ts';
-import { isRecord } from './json-body.ts';
 
 /** A path's new text, or null to delete it. */
 export type FileChanges = Map<string, string | null>;

@@ -1,3 +1,4 @@
+import { timestamp } from '../values.ts';
 import { git } from './git.ts';
 import type { Repository } from './repository.ts';
 
@@ -97,9 +98,4 @@ function parseCommit(text: string): Commit {
     author: { name, email, date: timestamp(new Date(Number(seconds) * 1000)) },
     message: message.join('\n').trimEnd(),
   };
-}
-
-/** GitHub's times have no fraction of a second. */
-export function timestamp(date: Date = new Date()): string {
-  return date.toISOString().replace(/\.\d+Z$/, 'Z');
 }

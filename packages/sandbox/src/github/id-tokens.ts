@@ -33,22 +33,22 @@ export function claimsOf(
 
 /** GitHub's OIDC provider: a job trades its request token for signed statements of what it is. */
 export class IdTokens {
-  private readonly keys = generateKeyPair('RS256');
-  private readonly jobs = new Map<string, JobClaims>();
+  readonly #keys = generateKeyPair('RS256');
+  readonly #jobs = new Map<string, JobClaims>();
 
   /** Gives the job's ACTIONS_ID_TOKEN_REQUEST_TOKEN. */
   admit(claims: JobClaims): string {
     const requestToken = randomBytes(24).toString('hex');
-    this.jobs.set(requestToken, claims);
+    this.#jobs.set(requestToken, claims);
     return requestToken;
   }
 
   revoke(requestToken: string): void {
-    this.jobs.delete(requestToken);
+    this.#jobs.delete(requestToken);
   }
 
   async sign(authorization: string | undefined, audience: string): Promise<string> {
-    const claims = this.jobs.get(/^bearer +(\S+)$/i.exec(authorization ?? '')?.[1] ?? '');
+    const claims = this.#jobs.get(/^bearer +(\S+)$/i.exec(authorization ?? '')?.[1] ?? '');
     if (!claims) throw new Failure(401, 'The request token is missing, or its job has ended.');
     const now = Math.floor(Date.now() / 1000);
     return new SignJWT({ ...claims, repository: REPOSITORY.fullName, repository_owner: OWNER.login, actor: USER.login })
@@ -59,12 +59,12 @@ export class IdTokens {
       .setIssuedAt(now)
       .setNotBefore(now)
       .setExpirationTime(now + 5 * 60)
-      .sign((await this.keys).privateKey);
+      .sign((await this.#keys).privateKey);
   }
 
   async verify(jwt: string): Promise<{ iss: string; sub: string; aud: string }> {
     const options = { issuer: ISSUER, algorithms: ['RS256'], requiredClaims: ['sub', 'aud'] };
-    const { payload } = await jwtVerify(jwt, (await this.keys).publicKey, options);
+    const { payload } = await jwtVerify(jwt, (await this.#keys).publicKey, options);
     return { iss: ISSUER, sub: String(payload.sub), aud: String(payload.aud) };
   }
 }

@@ -1,15 +1,13 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
-import { getRequestListener } from '@hono/node-server';
 import type { Hono, MiddlewareHandler } from 'hono';
+import { listen } from '../listen.ts';
 import { MAIN, USER } from './accounts.ts';
 import { createApi } from './api/index.ts';
-import { contributionRoutes } from './contributions.ts';
+import { Checks } from './checks.ts';
 import { createControl } from './control.ts';
 import { Credentials } from './credentials.ts';
 import { IdTokens, SUBJECTS } from './id-tokens.ts';
+import { pageRoutes } from './pages/routes.ts';
 import { Repository } from './repository.ts';
 import { type JobName, Runner } from './runner/index.ts';
 import { siteVariables } from './runner/job-variables.ts';
@@ -36,15 +34,14 @@ export async function startGitHub(o: {
   const dir = resolve(o.dir);
   const [credentials, idTokens] = [new Credentials(), new IdTokens()];
   const repository = await Repository.create(dir);
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  // The routes need the address, and nobody knows it before they are there.
+  const server = await listen((request, env) => app.fetch(request, env));
+  const { url } = server;
   const site: Site = { url, repository, credentials, idTokens, pulls: [], issues: [], lastNumber: 0, lastCommentId: 0 };
   const runner = new Runner(site, join(dir, 'jobs'), o.jobEnv);
   const control = createControl(site, runner, resolve(o.actionDir));
-  const api = createApi(site, o.intercept('github')).route('/', contributionRoutes(site, control));
-  const listener = getRequestListener(api.fetch, { overrideGlobalObjects: false });
-  server.on('request', (request, response) => void listener(request, response));
+  const checks = new Checks(control);
+  const app: Hono = createApi(site, checks, o.intercept('github')).route('/', pageRoutes(site, checks));
 
   return {
     env: {
@@ -62,7 +59,7 @@ export async function startGitHub(o: {
       await runner.stop();
       // Waits for a git that is still writing.
       await repository.exclusively(() => Promise.resolve());
-      await new Promise((closed) => server.close(closed).closeAllConnections());
+      await server.close();
     },
   };
 }

@@ -4,23 +4,24 @@ import { MAIN, REPOSITORY } from './accounts.ts';
 import { Failure } from './failure.ts';
 import { checkAgainstTree, type FileChanges } from './file-changes.ts';
 import { git } from './git.ts';
+import { writeCommit, writeTree } from './objects.ts';
 
 const README = `# ${REPOSITORY.name}\n\nThe clusters and stateful services of acme, as Berth specs.\n`;
 
 /** The bare repository. Callers write inside `exclusively`; reading needs no turn. */
 export class Repository {
   readonly path: string;
-  private readonly mergeTree: string;
-  private lastTurn: Promise<unknown> = Promise.resolve();
+  readonly #mergeTree: string;
+  #lastTurn: Promise<unknown> = Promise.resolve();
 
   private constructor(dir: string) {
     this.path = join(dir, `${REPOSITORY.name}.git`);
-    this.mergeTree = join(dir, 'merge-tree');
+    this.#mergeTree = join(dir, 'merge-tree');
   }
 
   static async create(dir: string): Promise<Repository> {
     const repository = new Repository(dir);
-    const { path, mergeTree } = repository;
+    const [path, mergeTree] = [repository.path, repository.#mergeTree];
     for (const earlier of [path, mergeTree]) await rm(earlier, { recursive: true, force: true });
     await mkdir(path, { recursive: true });
     await git(path, ['init', '--quiet', '--bare', '--template=']);
@@ -32,8 +33,8 @@ export class Repository {
   }
 
   exclusively<T>(work: () => Promise<T>): Promise<T> {
-    const turn = this.lastTurn.then(work);
-    this.lastTurn = turn.catch(() => {});
+    const turn = this.#lastTurn.then(work);
+    this.#lastTurn = turn.catch(() => {});
     return turn;
   }
 
@@ -51,34 +52,33 @@ export class Repository {
 
   /** Works on the index alone, so that a .gitignore or a file system that folds case changes nothing. */
   async commit(parent: string | undefined, changes: FileChanges, message: string): Promise<string> {
-    await git(this.path, ['read-tree', parent ?? '--empty']);
-    checkAgainstTree(changes, (await git(this.path, ['ls-files', '-z'])).split('\0').slice(0, -1));
-    let entries = '';
+    checkAgainstTree(changes, parent ? await this.paths(parent) : []);
     const blobs = new Map<string, string>();
+    const entries: Parameters<typeof writeTree>[2] = [];
     for (const [path, input] of changes) {
       if (input === null) {
-        entries = `0 ${'0'.repeat(40)}\t${path}\0${entries}`;
+        // Deletions come first, since a file may take the place of a folder.
+        entries.unshift({ path, mode: '100644', sha: null });
         continue;
       }
-      if (!blobs.has(input)) blobs.set(input, await git(this.path, ['hash-object', '-w', '--stdin'], { input }));
-      entries += `100644 ${blobs.get(input)}\t${path}\0`;
+      const sha = blobs.get(input) ?? (await git(this.path, ['hash-object', '-w', '--stdin'], { input }));
+      blobs.set(input, sha);
+      entries.push({ path, mode: '100644', sha });
     }
-    await git(this.path, ['update-index', '-z', '--index-info'], { input: entries });
-    const tree = await git(this.path, ['write-tree']);
-    return git(this.path, ['commit-tree', tree, ...(parent ? ['-p', parent] : [])], { input: `${message}\n` });
+    return writeCommit(this, await writeTree(this, parent, entries), parent ? [parent] : [], `${message}\n`);
   }
 
   /** Makes a merge commit and moves no branch. */
   async merge(base: string, head: string, message: string): Promise<string> {
-    await git(this.mergeTree, ['reset', '--quiet', '--hard', base]);
+    await git(this.#mergeTree, ['reset', '--quiet', '--hard', base]);
     try {
-      await git(this.mergeTree, ['merge', '--quiet', '--no-ff', '-m', message, head]);
+      await git(this.#mergeTree, ['merge', '--quiet', '--no-ff', '-m', message, head]);
     } catch (error) {
-      const conflicts = await git(this.mergeTree, ['diff', '--name-only', '--diff-filter=U']);
+      const conflicts = await git(this.#mergeTree, ['diff', '--name-only', '--diff-filter=U']);
       if (conflicts === '') throw error;
       throw new Failure(409, `The pull request conflicts with main in ${conflicts.split('\n').join(', ')}.`);
     }
-    return git(this.mergeTree, ['rev-parse', 'HEAD']);
+    return git(this.#mergeTree, ['rev-parse', 'HEAD']);
   }
 
   /** What actions/checkout leaves by default: one commit, with no history. */

@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format } from 'node:util';
 import { runSandbox } from '../sandbox.ts';
+import { messageOf } from '../values.ts';
 import type { SandboxOptions } from './options.ts';
 
 export type DaemonMessage = { url: string } | { error: string };
@@ -34,6 +35,6 @@ try {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
   if (!(await tell({ url: sandbox.url }))) stop();
 } catch (error) {
-  await tell({ error: error instanceof Error ? error.message : String(error) });
+  await tell({ error: messageOf(error) });
   process.exit(1);
 }

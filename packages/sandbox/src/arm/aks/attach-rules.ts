@@ -35,7 +35,7 @@ export function checkAttach(azure: Azure, disk: Resource<Content>, node: CloudNo
   if (sku?.tier === 'Ultra' && !node.ultraEnabled) refuse(409, 'OperationNotAllowed', 'its pool lacks enableUltraSSD');
   // The driver turns caching off by itself for large disks and Premium v2, but not for Ultra.
   if (sku?.tier === 'Ultra' && !same(cachingMode, 'None')) refuse(400, 'InvalidParameter', 'Ultra has no host caching');
-  const attached = azure.store.list(types.disk).filter(({ managedBy }) => same(managedBy ?? '', node.vmId));
+  const attached = azure.store.list(types.disk).filter(({ managedBy }) => managedBy && same(managedBy, node.vmId));
   if (attached.length >= node.maxDataDisks) {
     refuse(409, 'OperationNotAllowed', `the maximum number of data disks for ${node.vmSize} is ${node.maxDataDisks}`);
   }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { unzipSync } from 'fflate';
 import { z } from 'zod';
 import { kubeconfig } from '../../kubernetes/control-plane/credentials.ts';
+import { messageOf } from '../../values.ts';
 import type { Call, Routes } from '../call.ts';
 import { AksError, parseContent } from '../errors.ts';
 import { lastSegment } from '../ids.ts';
@@ -67,7 +68,7 @@ async function run({ azure: { clock } }: Call, command: Command): Promise<object
     const { exitCode, logs } = await runInPod(command, clock.stopped);
     return { provisioningState: 'Succeeded', exitCode, startedAt, finishedAt: new Date().toISOString(), logs };
   } catch (error) {
-    return { provisioningState: 'Failed', reason: error instanceof Error ? error.message : String(error) };
+    return { provisioningState: 'Failed', reason: messageOf(error) };
   }
 }
 

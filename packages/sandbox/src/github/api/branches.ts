@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
 import { MAIN } from '../accounts.ts';
-import { apiUrl } from '../bodies.ts';
+import { refBody } from '../bodies.ts';
 import type { Checks } from '../checks.ts';
 import { Failure } from '../failure.ts';
 import { git } from '../git.ts';
@@ -15,10 +15,6 @@ import { openPullOf, setHead } from './new-pulls.ts';
 export function branchRoutes(site: Site, checks: Checks): Hono {
   const routes = new Hono();
   const { repository } = site;
-
-  function refBody(ref: string, sha: string): object {
-    return { ref, url: `${apiUrl(site)}/git/${ref}`, object: { type: 'commit', sha } };
-  }
 
   async function requireCommit(sha: string): Promise<void> {
     if (!(await isObject(repository, sha, 'commit'))) throw new Failure(422, 'Object does not exist');
@@ -36,7 +32,7 @@ export function branchRoutes(site: Site, checks: Checks): Hono {
       // As when a/b is asked for and a is a branch.
       await repository.setRef(ref, sha).catch(() => Promise.reject(new Failure(422, 'Reference update failed')));
     });
-    return c.json(refBody(ref, sha), 201);
+    return c.json(refBody(site, ref, sha), 201);
   });
 
   routes.patch('/git/refs/:ref{.+}', async (c) => {
@@ -57,7 +53,7 @@ export function branchRoutes(site: Site, checks: Checks): Hono {
     });
     // What a job's own token does starts no workflow.
     if (pull && account.type !== 'Bot') await checks.plan(pull, { action: 'synchronize', before, after: sha });
-    return c.json(refBody(ref, sha));
+    return c.json(refBody(site, ref, sha));
   });
 
   return routes;

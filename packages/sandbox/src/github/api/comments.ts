@@ -1,8 +1,8 @@
 import { type Context, Hono } from 'hono';
+import { isRecord, timestamp } from '../../values.ts';
 import { commentBody } from '../bodies.ts';
-import { Failure, notFound } from '../failure.ts';
-import { timestamp } from '../history.ts';
-import { isRecord, readJson } from '../json-body.ts';
+import { Failure, notFound, validationFailed } from '../failure.ts';
+import { readJson } from '../json-body.ts';
 import { type Comment, findPull, type Pull, type Site } from '../site.ts';
 import { authorise } from './authorise.ts';
 import { pageOf } from './paging.ts';
@@ -74,6 +74,5 @@ async function readText(c: Context): Promise<string> {
 }
 
 function invalid(message: string): Failure {
-  const error = { resource: 'IssueComment', code: 'unprocessable', field: 'data', message };
-  return new Failure(422, 'Validation Failed', [error]);
+  return validationFailed('IssueComment', { code: 'unprocessable', field: 'data', message });
 }

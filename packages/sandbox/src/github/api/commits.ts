@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Hono } from 'hono';
-import { apiUrl, commitBody } from '../bodies.ts';
+import { commitBody, contentFields, refBody } from '../bodies.ts';
 import { Failure, notFound } from '../failure.ts';
 import {
   ancestry,
@@ -28,7 +28,7 @@ export function commitRoutes(site: Site): Hono {
     const ref = `refs/${c.req.param('ref')}`;
     const sha = await findRef(repository, ref);
     if (!sha) throw notFound();
-    return c.json({ ref, url: `${apiUrl(site)}/git/${ref}`, object: { type: 'commit', sha } });
+    return c.json(refBody(site, ref, sha));
   });
 
   routes.get('/commits', async (c) => {
@@ -74,10 +74,8 @@ export function commitRoutes(site: Site): Hono {
     const file = await readFileAt(repository, commit, path);
     if (!file) throw notFound();
     if (/vnd\.github(\.v3)?\.raw/.test(c.req.header('accept') ?? '')) return c.text(file.text);
-    const bytes = Buffer.from(file.text);
-    const content = bytes.toString('base64').replace(/.{1,60}/g, '$&\n');
     const name = posix.basename(path);
-    return c.json({ type: 'file', name, path, sha: file.sha, size: bytes.length, encoding: 'base64', content });
+    return c.json({ type: 'file', name, path, sha: file.sha, ...contentFields(Buffer.from(file.text)) });
   });
 
   return routes;

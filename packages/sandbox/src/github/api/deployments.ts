@@ -1,8 +1,9 @@
 import { Hono } from 'hono';
+import { isRecord, timestamp } from '../../values.ts';
 import type { Account } from '../accounts.ts';
-import { Failure, notFound } from '../failure.ts';
-import { commitsBetween, findCommit, timestamp } from '../history.ts';
-import { isRecord, readJson } from '../json-body.ts';
+import { Failure, notFound, validationFailed } from '../failure.ts';
+import { commitsBetween, findCommit } from '../history.ts';
+import { readJson } from '../json-body.ts';
 import type { Site } from '../site.ts';
 import { authorise } from './authorise.ts';
 import { pageOf } from './paging.ts';
@@ -82,8 +83,9 @@ export function deploymentRoutes(site: Site): Hono {
     const { deployment, statuses } = find(c.req.param('id'));
     const body = fieldsOf(await readJson(c));
     const [state, description] = [textOf(body.state), textOf(body.description)];
-    if (!STATES.includes(state)) throw invalid('state');
-    if (Array.from(description).length > LONGEST_DESCRIPTION) throw invalid('description');
+    if (!STATES.includes(state)) throw validationFailed('DeploymentStatus', { field: 'state' });
+    if (Array.from(description).length > LONGEST_DESCRIPTION)
+      throw validationFailed('DeploymentStatus', { field: 'description' });
     if (state === 'success' && body.auto_inactive !== false) {
       for (const { deployment: other, statuses: own } of records) {
         const isEarlier = other.environment === deployment.environment && other.id < deployment.id;
@@ -106,8 +108,4 @@ function fieldsOf(json: unknown): Record<string, unknown> {
 
 function textOf(value: unknown): string {
   return typeof value === 'string' ? value : '';
-}
-
-function invalid(field: string): Failure {
-  return new Failure(422, 'Validation Failed', [{ resource: 'DeploymentStatus', code: 'invalid', field }]);
 }

@@ -1,7 +1,7 @@
 // Blobs, trees and commits: how a program without a clone reads and writes files.
 import { Hono } from 'hono';
 import * as z from 'zod';
-import { apiUrl, repositoryBody } from '../bodies.ts';
+import { apiUrl, contentFields, repositoryBody } from '../bodies.ts';
 import { Failure, notFound } from '../failure.ts';
 import { findCommit } from '../history.ts';
 import { isObject, listTree, readBlob, writeBlob, writeCommit, writeTree } from '../objects.ts';
@@ -74,9 +74,7 @@ export function gitDataRoutes(site: Site): Hono {
     authorise(site, c, 'contents');
     const sha = c.req.param('sha');
     if (!(await isObject(repository, sha, 'blob'))) throw notFound();
-    const bytes = await readBlob(repository, sha);
-    const content = bytes.toString('base64').replace(/.{1,60}/g, '$&\n');
-    return c.json({ ...link('blob', sha), size: bytes.length, encoding: 'base64', content });
+    return c.json({ ...link('blob', sha), ...contentFields(await readBlob(repository, sha)) });
   });
 
   routes.post('/git/blobs', async (c) => {

@@ -1,21 +1,37 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { OWNER, REPOSITORY } from '../accounts.ts';
 import { repositoryBody } from '../bodies.ts';
+import type { Checks } from '../checks.ts';
 import { notAccessible } from '../credentials.ts';
 import { answerFailure, Failure, notFound } from '../failure.ts';
 import { ID_TOKEN_PATH } from '../id-tokens.ts';
 import type { Site } from '../site.ts';
 import { archiveRoutes } from './archives.ts';
+import { branchRoutes } from './branches.ts';
 import { commentRoutes } from './comments.ts';
 import { commitRoutes } from './commits.ts';
 import { deploymentRoutes } from './deployments.ts';
+import { gitDataRoutes } from './git-data.ts';
+import { graphqlRoutes } from './graphql.ts';
 import { issueRoutes } from './issues.ts';
 import { labelRoutes } from './labels.ts';
+import { newPullRoutes } from './new-pulls.ts';
 import { pullRoutes } from './pulls.ts';
 
 const REPOSITORY_PATH = '/repos/:owner/:repo';
+const REPOSITORY_ROUTES = [
+  pullRoutes,
+  newPullRoutes,
+  commentRoutes,
+  labelRoutes,
+  issueRoutes,
+  commitRoutes,
+  branchRoutes,
+  gitDataRoutes,
+  deploymentRoutes,
+];
 
-export function createApi(site: Site, intercept: MiddlewareHandler): Hono {
+export function createApi(site: Site, checks: Checks, intercept: MiddlewareHandler): Hono {
   const api = new Hono();
   api.onError(answerFailure);
   api.notFound((c) => answerFailure(notFound(), c));
@@ -43,8 +59,6 @@ export function createApi(site: Site, intercept: MiddlewareHandler): Hono {
     const push = site.credentials.identify(c.req.header('authorization'))?.permissions.contents === 'write';
     return c.json({ ...repositoryBody(site), permissions: { admin: false, push, pull: true } });
   });
-  for (const routes of [pullRoutes, commentRoutes, labelRoutes, commitRoutes]) api.route(REPOSITORY_PATH, routes(site));
-  for (const routes of [deploymentRoutes, issueRoutes]) api.route(REPOSITORY_PATH, routes(site));
-  api.route('/', archiveRoutes(site));
-  return api;
+  for (const routes of REPOSITORY_ROUTES) api.route(REPOSITORY_PATH, routes(site, checks));
+  return api.route('/', archiveRoutes(site)).route('/', graphqlRoutes(site));
 }

@@ -1,8 +1,9 @@
 import { type Context, Hono } from 'hono';
+import { isRecord } from '../../values.ts';
 import { USER } from '../accounts.ts';
 import { apiUrl, webUrl } from '../bodies.ts';
-import { Failure, notFound } from '../failure.ts';
-import { isRecord, readJson } from '../json-body.ts';
+import { notFound, validationFailed } from '../failure.ts';
+import { readJson } from '../json-body.ts';
 import { type Issue, nextNumber, type Site } from '../site.ts';
 import { authorise } from './authorise.ts';
 import { pageOf } from './paging.ts';
@@ -36,8 +37,8 @@ export function issueRoutes(site: Site): Hono {
 
   routes.post('/issues', async (c) => {
     const { account } = authorise(site, c, 'issues');
-    const { title, body = null } = await readFields(c);
-    if (title === undefined) throw invalid('title');
+    const { title, body = null } = await readIssue(c);
+    if (title === undefined) throw validationFailed('Issue', { field: 'title' });
     const issue: Issue = { number: nextNumber(site), title, body, user: account, state: 'open' };
     site.issues.push(issue);
     return c.json(withUrl(issue), 201);
@@ -47,28 +48,25 @@ export function issueRoutes(site: Site): Hono {
     authorise(site, c, 'issues');
     const issue = site.issues.find(({ number }) => String(number) === c.req.param('number'));
     if (!issue) throw notFound();
-    return c.json(withUrl(Object.assign(issue, await readFields(c))));
+    return c.json(withUrl(Object.assign(issue, await readIssue(c))));
   });
 
   return routes;
 }
 
-async function readFields(c: Context): Promise<Partial<Issue>> {
+async function readIssue(c: Context): Promise<Partial<Issue>> {
   const json = await readJson(c);
   const given = isRecord(json) ? json : {};
   const fields: Partial<Issue> = {};
   for (const key of ['title', 'body'] as const) {
     const text = given[key];
     if (text === undefined) continue;
-    if (typeof text !== 'string' || Array.from(text).length > LONGEST[key]) throw invalid(key);
+    if (typeof text !== 'string' || Array.from(text).length > LONGEST[key])
+      throw validationFailed('Issue', { field: key });
     fields[key] = text;
   }
-  if (fields.title?.trim() === '') throw invalid('title');
+  if (fields.title?.trim() === '') throw validationFailed('Issue', { field: 'title' });
   if (given.state === 'open' || given.state === 'closed') fields.state = given.state;
-  else if (given.state !== undefined) throw invalid('state');
+  else if (given.state !== undefined) throw validationFailed('Issue', { field: 'state' });
   return fields;
-}
-
-function invalid(field: string): Failure {
-  return new Failure(422, 'Validation Failed', [{ resource: 'Issue', code: 'invalid', field }]);
 }

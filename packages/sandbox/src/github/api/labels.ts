@@ -1,7 +1,8 @@
 import { Hono } from 'hono';
+import { isRecord } from '../../values.ts';
 import { labelBodies } from '../bodies.ts';
-import { Failure } from '../failure.ts';
-import { isNameList, isRecord, readJson } from '../json-body.ts';
+import { Failure, validationFailed } from '../failure.ts';
+import { isNameList, readJson } from '../json-body.ts';
 import { addLabels, findPull, type Site } from '../site.ts';
 import { authorise } from './authorise.ts';
 import { pageOf } from './paging.ts';
@@ -22,7 +23,7 @@ export function labelRoutes(site: Site): Hono {
     const json = await readJson(c);
     const names = isRecord(json) ? json.labels : json;
     if (!isNameList(names) || names.some((name) => name.length > LONGEST_NAME)) {
-      throw new Failure(422, 'Validation Failed', [{ resource: 'Label', code: 'invalid', field: 'name' }]);
+      throw validationFailed('Label', { field: 'name' });
     }
     if (c.req.method === 'PUT') pull.labels = [];
     addLabels(pull, names);

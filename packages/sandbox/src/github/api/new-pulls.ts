@@ -1,11 +1,12 @@
 // Opening and editing a pull request through the REST API.
 import { Hono } from 'hono';
 import * as z from 'zod';
+import { timestamp } from '../../values.ts';
 import { OWNER } from '../accounts.ts';
 import { pullBody } from '../bodies.ts';
 import type { Checks } from '../checks.ts';
-import { Failure } from '../failure.ts';
-import { commitsBetween, findRef, timestamp } from '../history.ts';
+import { validationFailed } from '../failure.ts';
+import { commitsBetween, findRef } from '../history.ts';
 import { findPull, nextNumber, type Pull, type Site } from '../site.ts';
 import { authorise } from './authorise.ts';
 import { readFields } from './fields.ts';
@@ -26,20 +27,18 @@ export async function setHead({ repository }: Site, pull: Pull, head: string): P
   await repository.setRef(`refs/pull/${pull.number}/head`, head);
 }
 
-function invalid(error: { field: string } | { message: string }): Failure {
-  const code = 'field' in error ? 'invalid' : 'custom';
-  return new Failure(422, 'Validation Failed', [{ resource: 'PullRequest', code, ...error }]);
-}
-
 async function addPull(site: Site, { title, body, base: target, head: label }: z.infer<typeof newPull>): Promise<Pull> {
   const branch = label.replace(`${OWNER.login}:`, '');
   const [base, head] = [await site.repository.main(), await findRef(site.repository, `refs/heads/${branch}`)];
-  if (target !== 'main') throw invalid({ field: 'base' });
-  if (!head) throw invalid({ field: 'head' });
+  if (target !== 'main') throw validationFailed('PullRequest', { field: 'base' });
+  if (!head) throw validationFailed('PullRequest', { field: 'head' });
   if (openPullOf(site, branch))
-    throw invalid({ message: `A pull request already exists for ${OWNER.login}:${branch}.` });
+    throw validationFailed('PullRequest', {
+      code: 'custom',
+      message: `A pull request already exists for ${OWNER.login}:${branch}.`,
+    });
   if ((await commitsBetween(site.repository, base, head)).length === 0) {
-    throw invalid({ message: `No commits between main and ${branch}` });
+    throw validationFailed('PullRequest', { code: 'custom', message: `No commits between main and ${branch}` });
   }
   const now = timestamp();
   const empty = { commits: [], labels: [], comments: [], mergeCommit: null, mergedAt: null };

@@ -38,37 +38,37 @@ interface JobResult {
 
 /** Runs the Action as a workflow would: `plan` for a pull request, `maintain` on a schedule, else `apply`. Jobs may overlap. */
 export class Runner {
-  private readonly site: Site;
-  private readonly dir: string;
-  private readonly jobEnv: (job: JobName) => Record<string, string>;
-  private readonly stopping = new AbortController();
-  private readonly running = new Set<Promise<JobResult>>();
+  readonly #site: Site;
+  readonly #dir: string;
+  readonly #jobEnv: (job: JobName) => Record<string, string>;
+  readonly #stopping = new AbortController();
+  readonly #running = new Set<Promise<JobResult>>();
 
   constructor(site: Site, dir: string, jobEnv: (job: JobName) => Record<string, string>) {
-    this.site = site;
-    this.dir = dir;
-    this.jobEnv = jobEnv;
-    setMaxListeners(0, this.stopping.signal);
+    this.#site = site;
+    this.#dir = dir;
+    this.#jobEnv = jobEnv;
+    setMaxListeners(0, this.#stopping.signal);
   }
 
   async run(job: Job, onLine: (line: string) => void): Promise<JobResult> {
-    if (this.stopping.signal.aborted) throw new Failure(503, 'The sandbox is stopping.');
-    const result = this.runWithTokens(job, new JobLog(onLine));
-    this.running.add(result);
-    return result.finally(() => this.running.delete(result));
+    if (this.#stopping.signal.aborted) throw new Failure(503, 'The sandbox is stopping.');
+    const result = this.#runWithTokens(job, new JobLog(onLine));
+    this.#running.add(result);
+    return result.finally(() => this.#running.delete(result));
   }
 
   async stop(): Promise<void> {
-    this.stopping.abort();
-    await Promise.allSettled(this.running);
+    this.#stopping.abort();
+    await Promise.allSettled(this.#running);
   }
 
-  private async runWithTokens(job: Job, log: JobLog): Promise<JobResult> {
+  async #runWithTokens(job: Job, log: JobLog): Promise<JobResult> {
     const { event, manifest, inputs, attempt } = job;
-    const { credentials, idTokens } = this.site;
+    const { credentials, idTokens } = this.#site;
     const name = event.name === 'pull_request' ? 'plan' : 'apply';
     const runId = String(job.runId);
-    const dir = join(this.dir, runId);
+    const dir = join(this.#dir, runId);
     const files = jobFiles(dir);
     const permissions = grantedTo(event, job.permissions);
     const token = credentials.issue({ account: ACTIONS_BOT, permissions });
@@ -76,11 +76,11 @@ export class Runner {
     log.addMask(token);
     log.addMask(requestToken);
     try {
-      await this.prepare(dir, files, event);
-      const variables = jobVariables(this.site, event, { name, runId, attempt, files });
+      await this.#prepare(dir, files, event);
+      const variables = jobVariables(this.#site, event, { name, runId, attempt, files });
       const env = {
         PATH: process.env.PATH,
-        ...this.jobEnv(name),
+        ...this.#jobEnv(name),
         ...variables,
         ...inputVariables(
           manifest,
@@ -93,7 +93,7 @@ export class Runner {
       };
       const unexpected = Object.keys(inputs).filter((input) => !Object.hasOwn(manifest.defaults, input));
       if (unexpected.length > 0) log.annotate('warning', `Unexpected input(s) '${unexpected.join("', '")}'`);
-      return await this.runStep(job, env, files, log);
+      return await this.#runStep(job, env, files, log);
     } finally {
       credentials.revoke(token);
       idTokens.revoke(requestToken);
@@ -101,23 +101,23 @@ export class Runner {
     }
   }
 
-  private async prepare(dir: string, files: JobFiles, event: Event): Promise<void> {
+  async #prepare(dir: string, files: JobFiles, event: Event): Promise<void> {
     await rm(dir, { recursive: true, force: true });
     for (const folder of [files.workspace, files.home, files.temp]) await mkdir(folder, { recursive: true });
     for (const file of [files.output, files.summary]) await writeFile(file, '');
     await writeFile(files.event, JSON.stringify(event.payload));
-    const { repository } = this.site;
-    const source = { sha: event.sha, ref: event.ref, origin: webUrl(this.site) };
+    const { repository } = this.#site;
+    const source = { sha: event.sha, ref: event.ref, origin: webUrl(this.#site) };
     await repository.exclusively(() => repository.checkOut(files.workspace, source));
   }
 
-  private async runStep(
+  async #runStep(
     { manifest, cancelled }: Job,
     env: NodeJS.ProcessEnv,
     files: JobFiles,
     log: JobLog,
   ): Promise<JobResult> {
-    const { signal } = this.stopping;
+    const { signal } = this.#stopping;
     const code = await runActionProcess(manifest.main, {
       cwd: files.workspace,
       env,

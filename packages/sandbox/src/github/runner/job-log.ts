@@ -26,33 +26,33 @@ export class JobLog {
   readonly outputs: Record<string, string> = {};
   /** Set when the runner fails the step whatever its exit code. */
   failed = false;
-  private readonly secrets: string[] = [];
-  private readonly onLine: (line: string) => void;
-  private resumeToken: string | undefined;
+  readonly #secrets: string[] = [];
+  readonly #onLine: (line: string) => void;
+  #resumeToken: string | undefined;
 
   constructor(onLine: (line: string) => void) {
-    this.onLine = onLine;
+    this.#onLine = onLine;
   }
 
   read(line: string): void {
-    const stopped = this.resumeToken !== undefined;
-    const command = parseWorkflowCommand(line, (name) => (stopped ? name === this.resumeToken : KNOWN.includes(name)));
-    if (!command) this.show(line);
-    else if (stopped) this.resumeToken = undefined;
-    else this.obey(command);
+    const stopped = this.#resumeToken !== undefined;
+    const command = parseWorkflowCommand(line, (name) => (stopped ? name === this.#resumeToken : KNOWN.includes(name)));
+    if (!command) this.#show(line);
+    else if (stopped) this.#resumeToken = undefined;
+    else this.#obey(command);
   }
 
   addMask(secret: string): void {
-    this.secrets.push(...[secret, ...secret.split(/[\r\n]/)].map((part) => part.trim()).filter(Boolean));
-    this.secrets.sort((a, b) => b.length - a.length);
+    this.#secrets.push(...[secret, ...secret.split(/[\r\n]/)].map((part) => part.trim()).filter(Boolean));
+    this.#secrets.sort((a, b) => b.length - a.length);
   }
 
   mask(text: string): string {
-    return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
+    return this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
   }
 
   annotate(level: Annotation['level'], message: string, properties: Record<string, string> = {}): void {
-    this.show(`${HEADINGS[level]}: ${message}`);
+    this.#show(`${HEADINGS[level]}: ${message}`);
     if (this.annotations.filter((other) => other.level === level).length >= MOST_OF_A_LEVEL) return;
     const annotation: Annotation = { level, message: this.mask(message).slice(0, LONGEST_MESSAGE) };
     for (const key of ['title', 'file'] as const) if (properties[key]) annotation[key] = this.mask(properties[key]);
@@ -67,24 +67,24 @@ export class JobLog {
     this.annotate('error', message);
   }
 
-  private obey({ name, properties, data }: WorkflowCommand): void {
+  #obey({ name, properties, data }: WorkflowCommand): void {
     if (name === 'error' || name === 'warning' || name === 'notice') this.annotate(name, data, properties);
     else if (name === 'add-mask') this.addMask(data);
-    else if (name === 'group') this.show(data);
+    else if (name === 'group') this.#show(data);
     else if (name === 'set-output' && properties.name) this.outputs[properties.name] = data;
-    else if (name === 'stop-commands') this.stopCommands(data.toLowerCase());
+    else if (name === 'stop-commands') this.#stopCommands(data.toLowerCase());
     else if (DISABLED.includes(name)) this.fail(`The \`${name}\` command is disabled.`);
   }
 
-  private stopCommands(token: string): void {
+  #stopCommands(token: string): void {
     if (token === '' || token === 'pause-logging' || KNOWN.includes(token)) this.fail('Invalid stop-commands token.');
-    else this.resumeToken = token;
+    else this.#resumeToken = token;
   }
 
-  private show(text: string): void {
+  #show(text: string): void {
     for (const line of this.mask(text).split(/\r\n|\r|\n/)) {
       this.lines.push(line);
-      this.onLine(line);
+      this.#onLine(line);
     }
   }
 }

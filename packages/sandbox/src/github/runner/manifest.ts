@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parse } from 'yaml';
+import { isRecord } from '../../values.ts';
 import { Failure } from '../failure.ts';
-import { isRecord } from '../json-body.ts';
 
 export interface Manifest {
   main: string;

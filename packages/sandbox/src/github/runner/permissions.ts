@@ -1,29 +1,22 @@
+import * as z from 'zod';
 import type { Caller } from '../credentials.ts';
 import type { Event } from '../events.ts';
-import { Failure } from '../failure.ts';
-import { isRecord } from '../json-body.ts';
 
 export type Permissions = Caller['permissions'];
 
-const DEFAULTS = {
-  contents: 'read',
-  'pull-requests': 'write',
-  deployments: 'write',
-  issues: 'write',
-  'id-token': 'write',
-} satisfies Permissions;
+const level = z.enum(['read', 'write', 'none']);
 
-/** The defaults, with what a request changes in them. */
-export function parsePermissions(changes: unknown): Permissions {
-  const isValid = ([scope, level]: [string, unknown]): boolean =>
-    Object.hasOwn(DEFAULTS, scope) && (level === 'read' || level === 'write' || level === 'none');
-  if (!isRecord(changes) || !Object.entries(changes).every(isValid)) {
-    throw new Failure(400, `permissions must give read, write or none to any of ${Object.keys(DEFAULTS).join(', ')}.`);
-  }
-  return Object.fromEntries(
-    Object.entries({ ...DEFAULTS, ...changes }).filter(([, level]) => String(level) !== 'none'),
-  );
-}
+/** A job's usual permissions, with what a request changes in them. */
+export const permissionsSchema = z
+  .strictObject({
+    contents: level.default('read'),
+    'pull-requests': level.default('write'),
+    deployments: level.default('write'),
+    issues: level.default('write'),
+    'id-token': level.default('write'),
+  })
+  .prefault({})
+  .transform((levels): Permissions => Object.fromEntries(Object.entries(levels).filter(([, held]) => held !== 'none')));
 
 /** Whatever the workflow asks for, a fork's pull request may only read, and so gets no OIDC token. */
 export function grantedTo(event: Event, asked: Permissions): Permissions {

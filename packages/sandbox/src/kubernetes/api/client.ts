@@ -1,8 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { Agent, request } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { createSecureContext } from 'node:tls';
 
 const PROBE_TIMEOUT_MS = 2000;
+/** Each watch holds one. Without a bound, a burst of attaches costs both sides hundreds of handshakes. */
+const MOST_CONNECTIONS = 32;
 
 class ApiError extends Error {
   readonly status: number;
@@ -32,7 +35,8 @@ export class ApiClient {
     this.signal = signal;
     this.#server = server;
     this.#token = credentials.adminToken;
-    this.#agent = new Agent({ ca: credentials.certPem, keepAlive: true });
+    const secureContext = createSecureContext({ ca: credentials.certPem });
+    this.#agent = new Agent({ secureContext, keepAlive: true, maxSockets: MOST_CONNECTIONS });
   }
 
   /** A PATCH is a strategic merge patch. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { timestamp } from '../../values.ts';
 import { ignoreStatus, type ApiClient } from './client.ts';
-import { keyOf, timestamp, type KubeObject } from './objects.ts';
+import { keyOf, type KubeObject } from './objects.ts';
 
 const RELIST_DELAY_MS = 200;
 

@@ -149,8 +149,3 @@ export interface StorageClass extends KubeObject {
 export function keyOf({ metadata }: KubeObject): string {
   return metadata.namespace ? `${metadata.namespace}/${metadata.name}` : metadata.name;
 }
-
-/** In whole seconds, as the API server stores it. */
-export function timestamp(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, 'Z');
-}

@@ -1,4 +1,5 @@
-import { timestamp, type Attachment, type Volume } from '../api/objects.ts';
+import { messageOf, timestamp } from '../../values.ts';
+import type { Attachment, Volume } from '../api/objects.ts';
 import type { Simulation } from '../simulation.ts';
 import { diskIdOf, DRIVER, lowerCaseKeys, rpcError } from './driver.ts';
 
@@ -58,7 +59,7 @@ export function startAttacher(simulation: Simulation): void {
     const disk = attached.get(name);
     // A pod's successor can mount the disk just as the controller lets go of it. The disk then stays where it is: the
     // controller asks for it again, or the unmount brings us back here.
-    if (!disk || mounts.some(({ attachment }) => attachment === name)) return;
+    if (!disk || mounts.all().some(({ attachment }) => attachment === name)) return;
     try {
       await cloud.detachDisk(disk.diskId, disk.vmId);
     } catch (cause) {
@@ -83,7 +84,7 @@ export function startAttacher(simulation: Simulation): void {
     try {
       await action();
     } catch (error) {
-      const message = (error instanceof Error ? error.message : String(error)).slice(0, 1000);
+      const message = messageOf(error).slice(0, 1000);
       if (attachment && attachment.status[field]?.message !== message) {
         await state.attachments.patch(attachment, { status: { [field]: { message, time: timestamp() } } });
       }

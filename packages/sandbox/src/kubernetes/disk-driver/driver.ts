@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { messageOf } from '../../values.ts';
 import type { Volume } from '../api/objects.ts';
 import type { CloudNode } from '../cloud.ts';
 
@@ -27,7 +28,7 @@ export function lowerCaseKeys(parameters: Record<string, string> = {}): Record<s
 
 /** A failure of the driver as its sidecars print it, with Azure's code if there is one. */
 export function rpcError(error: unknown, context?: string): string {
-  const message = error instanceof Error ? error.message : String(error);
+  const message = messageOf(error);
   const code = error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
   const parts = [context, message.includes(code) ? '' : code, message];
   return `rpc error: code = Internal desc = ${parts.filter(Boolean).join(': ')}`;

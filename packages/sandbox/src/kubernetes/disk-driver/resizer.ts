@@ -1,4 +1,5 @@
-import { timestamp, type Claim, type Condition, type Volume } from '../api/objects.ts';
+import { timestamp } from '../../values.ts';
+import type { Claim, Condition, Volume } from '../api/objects.ts';
 import { bytesOf, wholeGiB } from '../api/quantity.ts';
 import type { CloudDisk } from '../cloud.ts';
 import type { Simulation } from '../simulation.ts';
@@ -23,7 +24,7 @@ export function startResizer(simulation: Simulation): void {
       claim.status.allocatedResourceStatuses?.storage === 'NodeResizePending' &&
       bytesOf(volume.spec.capacity.storage) >= requested;
     if (!diskGrown) return growDisk(claim, volume, diskId);
-    if (mounts.some((mount) => mount.claim === key)) await growFileSystem(claim, volume, diskId);
+    if (mounts.all().some((mount) => mount.claim === key)) await growFileSystem(claim, volume, diskId);
   }
 
   async function growDisk(claim: Claim, volume: Volume, diskId: string): Promise<void> {

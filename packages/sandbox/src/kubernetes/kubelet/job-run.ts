@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { timestamp, type ContainerStatus, type Pod } from '../api/objects.ts';
+import { messageOf, timestamp } from '../../values.ts';
+import type { ContainerStatus, Pod } from '../api/objects.ts';
 import type { Cloud } from '../cloud.ts';
 import type { JobRule } from './job-rules.ts';
 import type { Mount } from './mounts.ts';
@@ -28,7 +29,7 @@ export function runJob(cloud: Cloud, pod: Pod, disks: Mount[]): Exit | undefined
     for (const disk of disks) changeContent(disk, rule);
     return { exitCode: rule.exitCode ?? 0 };
   } catch (error) {
-    return { exitCode: 1, message: error instanceof Error ? error.message : String(error) };
+    return { exitCode: 1, message: messageOf(error) };
   }
 }
 

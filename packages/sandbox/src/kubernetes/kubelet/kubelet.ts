@@ -1,4 +1,5 @@
-import { keyOf, timestamp, type Pod } from '../api/objects.ts';
+import { timestamp } from '../../values.ts';
+import { keyOf, type Pod } from '../api/objects.ts';
 import type { Simulation } from '../simulation.ts';
 import { belongsToJob, endedStatus, runJob } from './job-run.ts';
 import type { Mount } from './mounts.ts';

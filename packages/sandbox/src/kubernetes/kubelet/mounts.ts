@@ -1,4 +1,4 @@
-import { appendJournalLine } from './journal.ts';
+import { Journals } from './journal.ts';
 
 const JOURNAL_INTERVAL_MS = 500;
 
@@ -24,6 +24,7 @@ interface MountingPod {
 /** Which pod has which disks mounted. A running pod writes their journals. */
 export class Mounts {
   readonly #pods = new Map<string, MountingPod>();
+  readonly #journals = new Journals();
   readonly #listeners: ((mount: Mount) => void)[] = [];
   readonly #signal: AbortSignal;
   readonly #onError: (podName: string, error: unknown) => void;
@@ -34,15 +35,18 @@ export class Mounts {
     const timer = setInterval(() => {
       for (const pod of this.#pods.values()) this.#write(pod);
     }, JOURNAL_INTERVAL_MS).unref();
-    signal.addEventListener('abort', () => clearInterval(timer));
+    signal.addEventListener('abort', () => {
+      clearInterval(timer);
+      this.#journals.closeAll();
+    });
   }
 
   of(podUid: string): Mount[] | undefined {
     return this.#pods.get(podUid)?.mounts;
   }
 
-  some(matches: (mount: Mount) => boolean): boolean {
-    return this.#pods.values().some(({ mounts }) => mounts.some(matches));
+  all(): IteratorObject<Mount> {
+    return this.#pods.values().flatMap(({ mounts }) => mounts);
   }
 
   onChange(listener: (mount: Mount) => void): void {
@@ -60,11 +64,13 @@ export class Mounts {
   unmount(podUid: string): void {
     const pod = this.#pods.get(podUid);
     this.#pods.delete(podUid);
-    if (pod) this.#announce(pod);
+    if (!pod) return;
+    for (const { folder } of pod.mounts) this.#journals.close(folder);
+    this.#announce(pod);
   }
 
   growFileSystem(diskId: string, sizeGiB: number): void {
-    for (const mount of this.#pods.values().flatMap(({ mounts }) => mounts)) {
+    for (const mount of this.all()) {
       if (mount.diskId === diskId) mount.fileSystemGiB = Math.max(mount.fileSystemGiB, sizeGiB);
     }
   }
@@ -77,7 +83,7 @@ export class Mounts {
     if (!writing || this.#signal.aborted) return;
     for (const { folder, readOnly } of mounts) {
       try {
-        if (!readOnly) appendJournalLine(folder, name);
+        if (!readOnly) this.#journals.append(folder, name);
       } catch (error) {
         this.#onError(name, error);
       }

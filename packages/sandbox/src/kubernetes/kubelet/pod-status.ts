@@ -1,13 +1,7 @@
 import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import {
-  timestamp,
-  type Condition,
-  type Container,
-  type ContainerStatus,
-  type Pod,
-  type Waiting,
-} from '../api/objects.ts';
+import { timestamp } from '../../values.ts';
+import type { Condition, Container, ContainerStatus, Pod, Waiting } from '../api/objects.ts';
 import { pullFailure } from './image-pull.ts';
 import { environmentProblem, type PodLookup } from './pod-needs.ts';
 

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { timestamp } from '../api/objects.ts';
+import { timestamp } from '../../values.ts';
 import type { Simulation } from '../simulation.ts';
 import type { Mount } from './mounts.ts';
 

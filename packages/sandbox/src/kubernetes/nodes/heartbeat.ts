@@ -1,4 +1,4 @@
-import { timestamp } from '../api/objects.ts';
+import { timestamp } from '../../values.ts';
 import type { Simulation } from '../simulation.ts';
 
 const INTERVAL_MS = 1000;
@@ -15,8 +15,10 @@ export function startHeartbeat(simulation: Simulation): void {
     await state.nodes.patch(node, { status: { conditions: [{ type: 'Ready', lastHeartbeatTime: timestamp() }] } });
   });
   const timer = setInterval(() => {
-    for (const { metadata, spec } of state.attachments.all()) {
-      if (!mounts.some(({ attachment }) => attachment === metadata.name)) queue.add(spec.nodeName);
+    const used = new Set(mounts.all().map(({ attachment }) => attachment));
+    for (const { metadata, spec, status } of state.attachments.all()) {
+      const isUnderWay = !status.attached && !status.attachError;
+      if (!isUnderWay && !used.has(metadata.name)) queue.add(spec.nodeName);
     }
   }, INTERVAL_MS).unref();
   api.signal.addEventListener('abort', () => clearInterval(timer));

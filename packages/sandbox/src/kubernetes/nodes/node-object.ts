@@ -1,4 +1,5 @@
-import { timestamp, type Condition, type Taint } from '../api/objects.ts';
+import { timestamp } from '../../values.ts';
+import type { Condition, Taint } from '../api/objects.ts';
 import type { CloudNode } from '../cloud.ts';
 import { DRIVER_ZONE_LABEL, zoneLabel } from '../disk-driver/driver.ts';
 
