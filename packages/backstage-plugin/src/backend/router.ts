@@ -9,7 +9,7 @@ import type { Choices, Preview, ServiceDetails } from '../common/views.ts';
 import { messageOf } from '../common/wording.ts';
 import type { Repository } from './repository/repository.ts';
 import { fileUrl } from './repository/settings.ts';
-import { findService } from './repository/snapshot.ts';
+import { findService } from './repository/revision.ts';
 import { identify, type Identities } from './requester.ts';
 import { judgeChange } from './requests/change.ts';
 import { listChoices } from './requests/choices.ts';
@@ -42,7 +42,7 @@ export function createRouter({ httpAuth, repository, ...identities }: Dependenci
     .get(
       '/choices',
       answer(async (_, requester) =>
-        listChoices(repository.settings.url, (await repository.current()).snapshot, requester),
+        listChoices(repository.settings.url, (await repository.current()).revision, requester),
       ),
     )
     .post(
@@ -77,8 +77,8 @@ function previewOf({ findings, layout, costBefore }: Verdict): Preview {
 
 async function describeService(repository: Repository, params: unknown): Promise<ServiceDetails> {
   const address = parse(serviceAddress, params);
-  const { snapshot } = await repository.current();
-  const [service, layout] = [findService(snapshot, address), layoutOf(snapshot, address)];
+  const { revision } = await repository.current();
+  const [service, layout] = [findService(revision, address), layoutOf(revision, address)];
   if (!service || !layout) {
     throw new NotFoundError(
       `The repository has no readable spec for ${formatAddress(address)}.\nIt was removed or renamed, or berth validate finds an error in it.`,

@@ -5,7 +5,7 @@ import { messageOf } from '../../common/wording.ts';
 import type { RepositoryState } from '../requests/verdict.ts';
 import { connectToGitHub, type GitHub } from './github.ts';
 import { readSettings, type Settings } from './settings.ts';
-import { takeSnapshot, type Snapshot } from './snapshot.ts';
+import { readRevision, type Revision } from './revision.ts';
 
 /** A form asks at every keystroke, and GitHub limits requests by the hour. */
 const RECENT_MS = 5000;
@@ -15,7 +15,7 @@ export class Repository {
   readonly settings: Settings;
   private readonly reader: UrlReaderService;
   private readonly github: GitHub;
-  private lastRead: { commit: string; snapshot: Snapshot } | undefined;
+  private lastRead: { commit: string; revision: Revision } | undefined;
   private lastAsked: { at: number; state: Promise<RepositoryState> } | undefined;
 
   constructor({ config, reader }: { config: RootConfigService; reader: UrlReaderService }) {
@@ -45,7 +45,7 @@ export class Repository {
     try {
       // In this order, a request that merges in between is seen twice rather than never.
       const open = await this.github.openRequests();
-      return { open, snapshot: await this.readFiles() };
+      return { open, revision: await this.readFiles() };
     } catch (error) {
       const fix =
         "Try again. If it goes on, have the portal's admins check berth.repository and the GitHub integration.";
@@ -53,7 +53,7 @@ export class Repository {
     }
   }
 
-  private async readFiles(): Promise<Snapshot> {
+  private async readFiles(): Promise<Revision> {
     const { url, branch, folder } = this.settings;
     const { lastRead } = this;
     const filter = (path: string): boolean =>
@@ -62,10 +62,10 @@ export class Repository {
       const tree = await this.reader.readTree(`${url}/tree/${branch}`, { etag: lastRead?.commit, filter });
       const files = new Map<string, string>();
       for (const file of await tree.files()) files.set(file.path, (await file.content()).toString('utf8'));
-      this.lastRead = { commit: tree.etag, snapshot: takeSnapshot(files, lastRead?.snapshot.read) };
-      return this.lastRead.snapshot;
+      this.lastRead = { commit: tree.etag, revision: readRevision(files, lastRead?.revision.read) };
+      return this.lastRead.revision;
     } catch (error) {
-      if (lastRead && error instanceof Error && error.name === 'NotModifiedError') return lastRead.snapshot;
+      if (lastRead && error instanceof Error && error.name === 'NotModifiedError') return lastRead.revision;
       throw error;
     }
   }

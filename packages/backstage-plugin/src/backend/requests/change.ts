@@ -1,7 +1,7 @@
 import { didYouMean, type Service } from '@aks-berth/core/model/internal';
 import type { ChangeRequest } from '../../common/requests.ts';
 import type { Finding } from '../../common/views.ts';
-import { findCluster, findService, problemsOf, withFile } from '../repository/snapshot.ts';
+import { findCluster, findService, problemsOf, withFile } from '../repository/revision.ts';
 import { chooseBranch } from './branches.ts';
 import { checkChange } from './change-rules.ts';
 import { describeRequest } from './description.ts';
@@ -17,11 +17,11 @@ const EDITABLE = new Set(['size', 'autoGrow.limit']);
 export function judgeChange(
   request: ChangeRequest,
   requester: Requester,
-  { snapshot, open }: RepositoryState,
+  { revision, open }: RepositoryState,
 ): Verdict {
-  const specs = findCluster(snapshot, request.cluster);
-  if (!specs) return unknownCluster(snapshot, request.cluster);
-  const before = findService(snapshot, request);
+  const specs = findCluster(revision, request.cluster);
+  if (!specs) return unknownCluster(revision, request.cluster);
+  const before = findService(revision, request);
   if (!before) {
     const key = `${request.namespace}/${request.name}`;
     const fix = didYouMean(
@@ -38,7 +38,7 @@ export function judgeChange(
   if (misfits.length > 0) return refused(...misfits);
 
   const { file, line } = before.origin.locate(['metadata', 'name']);
-  const edited = editYaml(snapshot.files.get(file) ?? '', line, editsOf(request, before));
+  const edited = editYaml(revision.files.get(file) ?? '', line, editsOf(request, before));
   if (edited === undefined) {
     return refused(
       refusal(
@@ -53,8 +53,8 @@ export function judgeChange(
     const index = request.volumes?.findIndex(({ name }) => name === volume) ?? -1;
     return index === -1 ? undefined : `volumes.${index}.${key}`;
   }
-  const changed = withFile(snapshot, file, edited);
-  const findings = problemsOf(request, snapshot, changed).map((problem) =>
+  const changed = withFile(revision, file, edited);
+  const findings = problemsOf(request, revision, changed).map((problem) =>
     toFinding(problem, file, (index, key) =>
       EDITABLE.has(key) ? volumeField(before.volumes[index]?.name, key) : undefined,
     ),
@@ -69,7 +69,7 @@ export function judgeChange(
     findings.push(
       refusal('change', `This is how ${before.key} is declared already.`, 'Change a size, the replicas or the image.'),
     );
-  const costBefore = layoutOf(snapshot, request)?.monthlyCost;
+  const costBefore = layoutOf(revision, request)?.monthlyCost;
   if (isRefused(findings)) return { findings, layout, costBefore };
 
   const description = describeRequest({ requester, wish: 'a change to', address: request, facts, layout, costBefore });

@@ -6,7 +6,7 @@ import {
   type PresetName,
 } from '@aks-berth/core/model/internal';
 import type { Choices, ClusterChoice, PresetChoice, ServiceChoice } from '../../common/views.ts';
-import type { Snapshot } from '../repository/snapshot.ts';
+import type { Revision } from '../repository/revision.ts';
 import { belongsTo, keeperOf, type Requester } from './ownership.ts';
 
 /** A program that clusters survives a zone by its replicas; any other, by its disk. */
@@ -53,7 +53,7 @@ function serviceChoices({ cluster, services }: ClusterSpecs, requester: Requeste
   }));
 }
 
-export function listChoices(repository: string, { tree }: Snapshot, requester: Requester): Choices {
+export function listChoices(repository: string, { tree }: Revision, requester: Requester): Choices {
   return {
     repository,
     presets: PRESETS.map(({ name }) => presetChoice(name)),

@@ -11,7 +11,7 @@ import type { ServiceRequest } from '../../common/requests.ts';
 import { storageOf } from '../../common/storage.ts';
 import type { Finding } from '../../common/views.ts';
 import { howOften } from '../../common/wording.ts';
-import { findCluster, findService, problemsOf, withFile, type Snapshot } from '../repository/snapshot.ts';
+import { findCluster, findService, problemsOf, withFile, type Revision } from '../repository/revision.ts';
 import { chooseBranch } from './branches.ts';
 import { renderEntity } from './catalog-entity.ts';
 import { clusterChoice, presetChoice } from './choices.ts';
@@ -25,10 +25,10 @@ import { refused, unknownCluster, type RepositoryState, type Verdict } from './v
 export function judgeNewService(
   request: ServiceRequest,
   requester: Requester,
-  { snapshot, open }: RepositoryState,
+  { revision, open }: RepositoryState,
 ): Verdict {
-  const specs = findCluster(snapshot, request.cluster);
-  if (!specs) return unknownCluster(snapshot, request.cluster);
+  const specs = findCluster(revision, request.cluster);
+  if (!specs) return unknownCluster(revision, request.cluster);
   const findings = checkOwnership(request, requester, specs.cluster);
 
   // The names become paths and a branch, so nothing goes on until they are sound.
@@ -37,18 +37,18 @@ export function judgeNewService(
   if (unsound.length > 0)
     return refused(...findings, ...unsound.map((problem) => toFinding(problem, undefined, volumeField)));
 
-  const existing = findService(snapshot, request);
+  const existing = findService(revision, request);
   if (existing) {
     const cause = `${existing.key} is already there, in ${existing.origin.file}.`;
     return refused(...findings, refusal('name', cause, 'Choose another name, or change that service instead.'));
   }
 
-  const stem = freeStem(snapshot, specs.cluster, request);
+  const stem = freeStem(revision, specs.cluster, request);
   const [specPath, spec] = [`${stem}.yaml`, renderPreset(options)];
-  const after = withFile(snapshot, specPath, spec);
+  const after = withFile(revision, specPath, spec);
   const branch = chooseBranch(request, requester, spec, open);
   findings.push(
-    ...problemsOf(request, snapshot, after).map((problem) => toFinding(problem, specPath, volumeField)),
+    ...problemsOf(request, revision, after).map((problem) => toFinding(problem, specPath, volumeField)),
     ...branch.findings,
   );
 
@@ -126,7 +126,7 @@ function presetOptions(request: ServiceRequest, requester: Requester, specs: Clu
 }
 
 /** File names mean nothing to Berth, so the obvious one may hold something else, or lie in another cluster's folder. */
-function freeStem({ files, tree }: Snapshot, cluster: Cluster, { namespace, name }: ServiceRequest): string {
+function freeStem({ files, tree }: Revision, cluster: Cluster, { namespace, name }: ServiceRequest): string {
   const home = posix.dirname(cluster.origin.file);
   const own = posix.join(home, namespace);
   const folder = tree.clusters.some((other) => posix.dirname(other.cluster.origin.file) === own) ? home : own;

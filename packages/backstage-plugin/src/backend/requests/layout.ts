@@ -2,12 +2,12 @@
 import { diskPrice, diskTier, isZoneRedundant } from '@aks-berth/core/model/internal';
 import type { ServiceAddress } from '../../common/requests.ts';
 import type { Layout } from '../../common/views.ts';
-import { findService, type Snapshot } from '../repository/snapshot.ts';
+import { findService, type Revision } from '../repository/revision.ts';
 import { zoneFailure } from './zone-failure.ts';
 
-export function layoutOf(snapshot: Snapshot, address: ServiceAddress): Layout | undefined {
-  const service = findService(snapshot, address);
-  const cluster = snapshot.report.clusters.find(({ name }) => name === address.cluster);
+export function layoutOf(revision: Revision, address: ServiceAddress): Layout | undefined {
+  const service = findService(revision, address);
+  const cluster = revision.report.clusters.find(({ name }) => name === address.cluster);
   const planned = cluster?.services.find((one) => one.service === service?.key);
   if (!service || !cluster || !planned) return undefined;
 

@@ -1,4 +1,4 @@
-import { takeSnapshot } from '../repository/snapshot.ts';
+import { readRevision } from '../repository/revision.ts';
 import type { OpenRequest } from './branches.ts';
 import type { RepositoryState } from './verdict.ts';
 
@@ -20,5 +20,5 @@ spec:
 `;
 
 export function repository(files: Record<string, string> = {}, open: OpenRequest[] = []): RepositoryState {
-  return { snapshot: takeSnapshot(new Map(Object.entries({ 'prod/cluster.yaml': CLUSTER, ...files }))), open };
+  return { revision: readRevision(new Map(Object.entries({ 'prod/cluster.yaml': CLUSTER, ...files }))), open };
 }

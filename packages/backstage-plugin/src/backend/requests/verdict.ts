@@ -1,11 +1,11 @@
 import { didYouMean } from '@aks-berth/core/model/internal';
 import type { Finding, Preview } from '../../common/views.ts';
-import type { Snapshot } from '../repository/snapshot.ts';
+import type { Revision } from '../repository/revision.ts';
 import type { Branch, OpenRequest } from './branches.ts';
 import { refusal } from './findings.ts';
 
 export interface RepositoryState {
-  snapshot: Snapshot;
+  revision: Revision;
   open: OpenRequest[];
 }
 
@@ -28,7 +28,7 @@ export function refused(...findings: Finding[]): Verdict {
   return { findings, layout: undefined };
 }
 
-export function unknownCluster({ tree }: Snapshot, name: string): Verdict {
+export function unknownCluster({ tree }: Revision, name: string): Verdict {
   const names = tree.clusters.map(({ cluster }) => cluster.name);
   const fix = didYouMean(
     name,
