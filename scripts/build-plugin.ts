@@ -8,15 +8,8 @@ import manifest from '../packages/backstage-plugin/package.json' with { type: 'j
 const ROOT = join(import.meta.dirname, '..');
 const SOURCE = join(ROOT, 'packages/backstage-plugin/src');
 
-/** The files whose declarations the two entries lead to. Each spells out the types that it exports. */
-const PUBLIC_FILES = [
-  'backend/index.ts',
-  'frontend/index.ts',
-  'frontend/is-berth-service.ts',
-  'frontend/new-system.tsx',
-  'frontend/old-system.ts',
-  'frontend/card/service-card.tsx',
-];
+/** Each spells out the types that it exports, so its declarations need no other file. */
+const ENTRIES = ['backend/index.ts', 'frontend/index.ts'];
 
 /** The plugin only validates, so these imports drop out with the code around them. */
 const withoutCloudClients: Plugin = {
@@ -31,17 +24,14 @@ const withoutCloudClients: Plugin = {
 };
 
 async function declareTypes(outDir: string): Promise<void> {
-  const flags = [
-    '--ignoreConfig',
+  const flags = ['--ignoreConfig',
     '--noCheck',
     '--noResolve',
     '--declaration',
     '--emitDeclarationOnly',
-    '--jsx',
-    'react-jsx',
   ];
   const tsc = [join(ROOT, 'node_modules/typescript/bin/tsc'), ...flags, '--rootDir', '.', '--outDir', outDir];
-  await promisify(execFile)(process.execPath, [...tsc, ...PUBLIC_FILES], { cwd: SOURCE });
+  await promisify(execFile)(process.execPath, [...tsc, ...ENTRIES], { cwd: SOURCE });
 }
 
 export async function bundlePlugin(outdir: string, shared: BuildOptions): Promise<void> {

@@ -42,5 +42,6 @@ export const berthPlugin: BackendFeature = createBackendPlugin({
   },
 });
 
-const both: BackendFeature = createBackendFeatureLoader({ loader: () => [scaffolderModuleBerth, berthPlugin] });
-export default both;
+/** Both of the above. */
+const berthBackend: BackendFeature = createBackendFeatureLoader({ loader: () => [scaffolderModuleBerth, berthPlugin] });
+export default berthBackend;

@@ -109,8 +109,7 @@ function Details({ address }: { address: ServiceAddress }): ReactElement {
   );
 }
 
-/** Shows the service that the entity's `berth/service` annotation names. */
-export function EntityBerthCard(): ReactElement {
+export function ServiceCard(): ReactElement {
   const address = parseAddress(useEntity().entity.metadata.annotations?.[SERVICE_ANNOTATION] ?? '');
   return (
     <InfoCard
