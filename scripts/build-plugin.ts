@@ -24,12 +24,7 @@ const withoutCloudClients: Plugin = {
 };
 
 async function declareTypes(outDir: string): Promise<void> {
-  const flags = ['--ignoreConfig',
-    '--noCheck',
-    '--noResolve',
-    '--declaration',
-    '--emitDeclarationOnly',
-  ];
+  const flags = ['--ignoreConfig', '--noCheck', '--noResolve', '--declaration', '--emitDeclarationOnly'];
   const tsc = [join(ROOT, 'node_modules/typescript/bin/tsc'), ...flags, '--rootDir', '.', '--outDir', outDir];
   await promisify(execFile)(process.execPath, [...tsc, ...ENTRIES], { cwd: SOURCE });
 }

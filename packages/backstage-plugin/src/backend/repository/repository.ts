@@ -10,6 +10,9 @@ import { readRevision, type Revision } from './revision.ts';
 /** A form asks at every keystroke, and GitHub limits requests by the hour. */
 const RECENT_MS = 5000;
 
+/** A pull request that put a namespace's folder there would delete such a file or link, so it is listed, as empty. */
+const NAMED_LIKE_A_NAMESPACE = /(?:^|\/)[a-z\d-]+$/i;
+
 /** The infrastructure-live repository, read through Backstage's GitHub integration. */
 export class Repository {
   readonly settings: Settings;
@@ -56,11 +59,14 @@ export class Repository {
   private async readFiles(): Promise<Revision> {
     const { url, branch, folder } = this.settings;
     const { lastRead } = this;
-    const filter = (path: string): boolean =>
-      path.startsWith(folder) && /\.ya?ml$/i.test(path) && !path.split('/').includes('node_modules');
+    const files = new Map<string, string>();
+    function filter(path: string): boolean {
+      if (!path.startsWith(folder) || path.split('/').includes('node_modules')) return false;
+      if (NAMED_LIKE_A_NAMESPACE.test(path)) files.set(path, '');
+      return /\.ya?ml$/i.test(path);
+    }
     try {
       const tree = await this.reader.readTree(`${url}/tree/${branch}`, { etag: lastRead?.commit, filter });
-      const files = new Map<string, string>();
       for (const file of await tree.files()) files.set(file.path, (await file.content()).toString('utf8'));
       this.lastRead = { commit: tree.etag, revision: readRevision(files, lastRead?.revision.read) };
       return this.lastRead.revision;

@@ -39,7 +39,11 @@ function checkReplicas(before: Service, after: Service): Finding[] {
 
 function checkImage(before: Service, after: Service): Finding[] {
   const [old, next] = [programOf(before.workload?.image), programOf(after.workload?.image)];
-  if (old.name !== 'postgres' || next.name !== 'postgres' || old.major === next.major) return [];
+  if (old.name !== next.name) {
+    const cause = 'This image has another name, and it gets the same disks.';
+    return [caution('image', cause, 'Make sure that it reads the data that is there, from the same folder.')];
+  }
+  if (old.name !== 'postgres' || old.major === next.major) return [];
   return [
     caution(
       'image',

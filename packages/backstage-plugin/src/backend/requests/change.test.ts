@@ -72,11 +72,37 @@ test.each([
 
 test.each([
   [{ image: 'postgres:18' }, 'another major version'],
+  [{ image: 'pgvector/pgvector:pg16' }, 'gets the same disks'],
   [{ replicas: 0 }, 'still billed'],
-])('warns of %j', (more, words) => {
-  expect(judge(more).findings).toContainEqual(
+  [{ replicas: 0 }, 'not retained are deleted', FILE.replace('archive', 'scratch')],
+])('warns the requester and the reviewer of %j', (more, words, text = FILE) => {
+  const { findings, proposal } = judge(more, text);
+  expect(findings).toContainEqual(
     expect.objectContaining({ severity: 'warning', message: expect.stringContaining(words) }),
   );
+  expect(proposal?.description).toMatch(new RegExp(`Warning:.*${words}`));
+});
+
+const IMAGE = '"postgres:17"   # see the wiki';
+const ALIASES = `    args: [&a a${', *a'.repeat(150)}]\n`;
+
+test.each([
+  ['a byte order mark', `\ufeff${FILE}`],
+  ['a folded value', FILE.replace('size: 1024Gi # large', 'size: >-\n        1024Gi\n      # large')],
+  ['many aliases', FILE + ALIASES],
+  ["another tool's document that has no value", `${FILE}---\nglob: *.txt\nloop: &a [*a]\n`],
+])('edits a file with %s', (_, text) => {
+  const { proposal, findings } = judge({ volumes: [{ name: 'wal', size: '100Gi' }] }, text.replace('1024Gi', '8Gi'));
+  expect(proposal?.files['prod/a.yaml'], JSON.stringify(findings)).toBe(text.replace(/(>-\s+)?1024Gi/, '100Gi'));
+});
+
+test.each([
+  ['not UTF-8', Buffer.from(FILE.replace('Ours', 'Andr\xe9'), 'latin1').toString()],
+  ['a comment inside', FILE.replace(IMAGE, '>- # see the wiki\n      postgres:17')],
+])('refuses an edit that would lose something: %s', (words, text) => {
+  const { findings, proposal } = judge({ image: 'postgres:17.2' }, text);
+  expect(findings).toMatchObject([{ severity: 'error', message: expect.stringContaining(words) }]);
+  expect(proposal).toBeUndefined();
 });
 
 test('does not promise that dynamically provisioned zonal disks follow their pod', () => {

@@ -9,7 +9,7 @@ import { editYaml, type Edit } from './edit-yaml.ts';
 import { isRefused, refusal, toFinding } from './findings.ts';
 import { layoutOf } from './layout.ts';
 import { belongsTo, keeperOf, notAMember, type Requester } from './ownership.ts';
-import { refused, unknownCluster, type RepositoryState, type Verdict } from './verdict.ts';
+import { refused, unknownCluster, unplanned, type RepositoryState, type Verdict } from './verdict.ts';
 
 const EDITABLE = new Set(['size', 'autoGrow.limit']);
 
@@ -39,32 +39,25 @@ export function judgeChange(
 
   const { file, line } = before.origin.locate(['metadata', 'name']);
   const edited = editYaml(revision.files.get(file) ?? '', line, editsOf(request, before));
-  if (edited === undefined) {
-    return refused(
-      refusal(
-        undefined,
-        `${file} shares these values with other fields through YAML anchors.`,
-        'Edit the file by hand.',
-      ),
-    );
-  }
+  if ('obstacle' in edited) return refused(refusal(undefined, `${file} ${edited.obstacle}.`, 'Edit the file by hand.'));
 
   function volumeField(volume: string | undefined, key: string): string | undefined {
     const index = request.volumes?.findIndex(({ name }) => name === volume) ?? -1;
     return index === -1 ? undefined : `volumes.${index}.${key}`;
   }
-  const changed = withFile(revision, file, edited);
+  const changed = withFile(revision, file, edited.text);
   const findings = problemsOf(request, revision, changed).map((problem) =>
     toFinding(problem, file, (index, key) =>
       EDITABLE.has(key) ? volumeField(before.volumes[index]?.name, key) : undefined,
     ),
   );
   const [after, layout] = [findService(changed, request), layoutOf(changed, request)];
-  if (!after || !layout) return refused(...findings);
+  if (!after || !layout) return unplanned(findings, file);
 
   const facts = differences(before, after);
   const branch = chooseBranch(request, requester, facts, open);
-  findings.push(...checkChange(before, after, (volume) => volumeField(volume, 'size')), ...branch.findings);
+  const comparison = checkChange(before, after, (volume) => volumeField(volume, 'size'));
+  findings.push(...comparison, ...branch.findings);
   if (facts.length === 0)
     findings.push(
       refusal('change', `This is how ${before.key} is declared already.`, 'Change a size, the replicas or the image.'),
@@ -72,10 +65,18 @@ export function judgeChange(
   const costBefore = layoutOf(revision, request)?.monthlyCost;
   if (isRefused(findings)) return { findings, layout, costBefore };
 
-  const description = describeRequest({ requester, wish: 'a change to', address: request, facts, layout, costBefore });
+  const description = describeRequest({
+    requester,
+    wish: 'a change to',
+    address: request,
+    facts,
+    layout,
+    costBefore,
+    warnings: comparison,
+  });
   const proposal = {
     specPath: file,
-    files: { [file]: edited },
+    files: { [file]: edited.text },
     branch,
     title: `Change ${before.key} on ${request.cluster}`,
     description,

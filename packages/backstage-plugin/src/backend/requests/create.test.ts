@@ -95,6 +95,13 @@ test('overwrites no file that has the obvious name', () => {
   );
 });
 
+test("says so when the namespace's folder is that of a cluster that cannot be read", () => {
+  const broken = 'apiVersion: berth/v1\nkind: Cluster\nmetadata: { name: other }\n';
+  expect(judge({}, repository({ 'prod/orders/cluster.yaml': broken })).findings).toMatchObject([
+    { severity: 'error', message: expect.stringContaining('prod/orders/db.yaml would not be read') },
+  ]);
+});
+
 test('the longest names still give entities of their own that Backstage accepts', () => {
   const names = ['a', 'b'].map((namespace) =>
     entityName({ cluster: 'Prod_1', namespace: `${'n'.repeat(30)}${namespace}`, name: 'x'.repeat(52) }),

@@ -19,7 +19,7 @@ import { describeRequest } from './description.ts';
 import { isRefused, refusal, toFinding } from './findings.ts';
 import { layoutOf } from './layout.ts';
 import { belongsTo, defaultOwner, namespaceOwner, notAMember, type Requester } from './ownership.ts';
-import { refused, unknownCluster, type RepositoryState, type Verdict } from './verdict.ts';
+import { refused, unknownCluster, unplanned, type RepositoryState, type Verdict } from './verdict.ts';
 
 /** Judges a request for a new service against the repository, and writes its files. */
 export function judgeNewService(
@@ -53,7 +53,8 @@ export function judgeNewService(
   );
 
   const [service, layout] = [findService(after, request), layoutOf(after, request)];
-  if (isRefused(findings) || !service || !layout) return { findings, layout };
+  if (!service || !layout) return unplanned(findings, specPath);
+  if (isRefused(findings)) return { findings, layout };
   const facts: [string, string][] = [
     ['Preset', request.preset],
     ['Image', service.workload?.image ?? ''],
@@ -125,12 +126,13 @@ function presetOptions(request: ServiceRequest, requester: Requester, specs: Clu
   };
 }
 
-/** File names mean nothing to Berth, so the obvious one may hold something else, or lie in another cluster's folder. */
+/** Names mean nothing to Berth, so the obvious file may be taken, and its folder be a link or another cluster's. */
 function freeStem({ files, tree }: Revision, cluster: Cluster, { namespace, name }: ServiceRequest): string {
   const home = posix.dirname(cluster.origin.file);
   const own = posix.join(home, namespace);
-  const folder = tree.clusters.some((other) => posix.dirname(other.cluster.origin.file) === own) ? home : own;
   const taken = new Set([...files.keys()].map((path) => path.toLowerCase()));
+  const isAnotherCluster = tree.clusters.some((other) => posix.dirname(other.cluster.origin.file) === own);
+  const folder = isAnotherCluster || taken.has(own.toLowerCase()) ? home : own;
   for (let attempt = 1; ; attempt++) {
     const stem = posix.join(folder, attempt === 1 ? name : `${name}.${attempt}`);
     if (!['.yaml', '.catalog-info.yaml'].some((ending) => taken.has(stem.toLowerCase() + ending))) return stem;

@@ -2,7 +2,7 @@
 import type { PhrasingContent, RootContent } from 'mdast';
 import { toMarkdown } from 'mdast-util-to-markdown';
 import type { ServiceAddress } from '../../common/requests.ts';
-import type { Layout } from '../../common/views.ts';
+import type { Finding, Layout } from '../../common/views.ts';
 import { money } from '../../common/wording.ts';
 import type { Requester } from './ownership.ts';
 
@@ -14,6 +14,8 @@ export interface Summary {
   layout: Layout;
   costBefore?: number;
   purpose?: string | undefined;
+  /** Those that the plan's comment will lack. They quote nothing that a user typed. */
+  warnings?: Finding[];
 }
 
 function text(value: string): PhrasingContent {
@@ -24,7 +26,8 @@ function code(value: string): PhrasingContent {
   return { type: 'inlineCode', value: value.replace(/\s+/g, ' ') };
 }
 
-export function describeRequest({ requester, wish, address, facts, layout, costBefore, purpose }: Summary): string {
+export function describeRequest(summary: Summary): string {
+  const { requester, wish, address, facts, layout, costBefore, purpose, warnings = [] } = summary;
   const cost = `${costBefore === undefined ? '' : `${money(costBefore)} → `}${money(layout.monthlyCost)} a month, an estimate`;
   const items = [
     ...facts.map(([label, value]) => [text(`${label}: `), code(value)]),
@@ -49,6 +52,10 @@ export function describeRequest({ requester, wish, address, facts, layout, costB
       children: items.map((item) => ({ type: 'listItem', children: [{ type: 'paragraph', children: item }] })),
     },
   ];
+  for (const { message } of warnings) {
+    const label: PhrasingContent = { type: 'strong', children: [text('Warning:')] };
+    children.push({ type: 'paragraph', children: [label, text(` ${message.replaceAll('\n', ' ')}`)] });
+  }
   if (purpose)
     children.push(
       { type: 'paragraph', children: [text('What it is for:')] },

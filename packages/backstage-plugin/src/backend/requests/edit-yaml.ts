@@ -1,26 +1,37 @@
 // Changes single values by replacing their characters, as a serialiser would reflow the rest of the file.
 import { isDeepStrictEqual } from 'node:util';
 import type { FieldPath } from '@aks-berth/core/model/internal';
-import { isMap, isNode, isScalar, parseAllDocuments, Scalar, stringify, type Document } from 'yaml';
+import { isMap, isNode, isScalar, Lexer, parseAllDocuments, Scalar, stringify, type Document } from 'yaml';
 
 export interface Edit {
   path: FieldPath;
   value: string | number;
 }
 
-/** Edits the document that holds `line`. Undefined when that would change anything else too, as through an anchor. */
-export function editYaml(text: string, line: number, edits: Edit[]): string | undefined {
-  const offset = text.split('\n', line).join('\n').length;
-  const index = parseAllDocuments(text).findLastIndex(({ range }) => range[0] < offset);
-  const expected = valuesOf(text);
-  let edited: string | undefined = text;
+/** The new text, or why anything else would change too, in words that follow the file's name. */
+type Edited = { text: string } | { obstacle: string };
+
+const SHARED = { obstacle: 'shares these values with other fields through YAML anchors' };
+
+/** Edits the document that holds `line`. */
+export function editYaml(original: string, line: number, edits: Edit[]): Edited {
+  // Reading put this in place of such bytes, and writing would not bring them back.
+  if (original.includes('\ufffd')) return { obstacle: 'has bytes that are not UTF-8, which an edit would lose' };
+  const offset = original.split('\n', line).join('\n').length;
+  const index = documentsOf(original).findLastIndex(({ range }) => range[0] < offset);
+  const expected = valueOf(documentsOf(original)[index]);
+  let text = original;
   for (const edit of edits) {
-    const document: Document.Parsed | undefined = parseAllDocuments(edited)[index];
-    edited = document && splice(edited, document, edit);
-    if (edited === undefined) return undefined;
-    setIn(expected[index], edit);
+    const document = documentsOf(text)[index];
+    const spliced = expected && document && splice(text, document, edit);
+    if (!spliced) return SHARED;
+    text = spliced;
+    setIn(expected, edit);
   }
-  return isDeepStrictEqual(valuesOf(edited), expected) ? edited : undefined;
+  if (!isDeepStrictEqual(valueOf(documentsOf(text)[index]), expected)) return SHARED;
+  if (!isDeepStrictEqual(commentsOf(text), commentsOf(original)))
+    return { obstacle: 'has a comment inside one of these values, which an edit would lose' };
+  return { text };
 }
 
 function splice(text: string, document: Document.Parsed, { path, value }: Edit): string | undefined {
@@ -57,14 +68,21 @@ function spell(value: string | number, style: Scalar.Type | undefined, inFlow = 
   return stringify(value, { defaultStringType, lineWidth: 0, blockQuote: false }).trimEnd();
 }
 
-/** Through JSON, so that an alias is a copy and not the same object. */
-function valuesOf(text: string): unknown[] {
-  return parseAllDocuments(text, { merge: true }).map((document): unknown =>
-    document.errors.length > 0 ? 'unreadable' : (JSON.parse(JSON.stringify(document.toJS())) as unknown),
-  );
+function documentsOf(text: string): Document.Parsed[] {
+  return parseAllDocuments(text, { merge: true });
 }
 
-function setIn(root: unknown, { path, value }: Edit): void {
+/** Through JSON, so that an alias is a copy and not the same object. The core has put a bound on the aliases. */
+function valueOf(document: Document.Parsed | undefined): object | undefined {
+  if (!document || document.errors.length > 0) return undefined;
+  return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: -1 }))) as object;
+}
+
+function commentsOf(text: string): string[] {
+  return [...new Lexer().lex(text)].filter((token) => token.startsWith('#'));
+}
+
+function setIn(root: object, { path, value }: Edit): void {
   let parent = root as Record<string | number, unknown>;
   for (const key of path.slice(0, -1)) parent = parent[key] as typeof parent;
   parent[path.at(-1) ?? ''] = value;

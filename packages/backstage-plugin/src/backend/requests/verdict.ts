@@ -2,7 +2,7 @@ import { didYouMean } from '@aks-berth/core/model/internal';
 import type { Finding, Preview } from '../../common/views.ts';
 import type { Revision } from '../repository/revision.ts';
 import type { Branch, OpenRequest } from './branches.ts';
-import { refusal } from './findings.ts';
+import { isRefused, refusal } from './findings.ts';
 
 export interface RepositoryState {
   revision: Revision;
@@ -26,6 +26,13 @@ export interface Verdict extends Preview {
 
 export function refused(...findings: Finding[]): Verdict {
   return { findings, layout: undefined };
+}
+
+/** For a spec that its cluster's plan lacks. Without an error the form would let it pass. */
+export function unplanned(findings: Finding[], file: string): Verdict {
+  if (isRefused(findings)) return refused(...findings);
+  const cause = `${file} would not be read as a part of this cluster.`;
+  return refused(...findings, refusal(undefined, cause, 'Have the errors mended that berth validate finds near it.'));
 }
 
 export function unknownCluster({ tree }: Revision, name: string): Verdict {
