@@ -1,5 +1,5 @@
 // The templates and actions through a real Backstage's HTTP API, where no form has checked anything.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { globSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startSandbox } from '@aks-berth/sandbox';
@@ -8,23 +8,40 @@ import { parse } from 'yaml';
 import { portalSpecs } from '../../../scripts/demo-story/portal-story.ts';
 import { startPortal } from '../../../scripts/demo-story/portal.ts';
 import { AWKWARD_TEXT, gitHubOf, WAIT } from './github.ts';
+import { runStep, snippet } from './manual.ts';
 
 const CLUSTER = 'clusters/prod/cluster.yaml';
 const SERVICE_TOKEN = 'the-token-of-some-other-service';
 const dir = mkdtempSync(join(tmpdir(), 'berth-portal-'));
 let sandbox, portal, github, guest;
 
+/** The files that the manual has the user add to the repository. */
+async function copiedTemplates(): Promise<Record<string, string>> {
+  const clone = mkdtempSync(join(dir, 'clone-'));
+  await runStep(clone, 'templates/');
+  const paths = globSync('**/*.yaml', { cwd: clone });
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(join(clone, path), 'utf8')]));
+}
+
+/** The manual's settings, which replace the portal's own. */
+function manualSettings({ GITHUB_SERVER_URL, GITHUB_REPOSITORY }): Record<string, string> {
+  const example = 'https://github.com/acme/infrastructure-live';
+  const config = parse(snippet('yaml', 'berth:\n').replaceAll(example, `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}`));
+  config.catalog.locations.push({ type: 'file', target: './organisation.yaml', rules: [{ allow: ['User', 'Group'] }] });
+  return Object.fromEntries(Object.entries(config).map(([key, value]) => [`APP_CONFIG_${key}`, JSON.stringify(value)]));
+}
+
 beforeAll(async () => {
   sandbox = await startSandbox({ dir: join(dir, 'sandbox') });
   github = gitHubOf(sandbox.env);
-  const files = await portalSpecs();
-  files[CLUSTER] = files[CLUSTER]!.replace('  namespaces:\n', '  namespaces:\n    open: {}\n');
+  const files = { ...(await portalSpecs()), ...(await copiedTemplates()), 'clusters/prod/taken': 'No folder.' };
+  files[CLUSTER] = files[CLUSTER]!.replace('  namespaces:\n', '  namespaces:\n    open: {}\n    taken: {}\n');
   await github.control('POST', '/push', { files, run: false });
   const access = [{ type: 'static', options: { token: SERVICE_TOKEN, subject: 'robot' } }];
   portal = await startPortal({
     sandboxEnv: sandbox.env,
     dir,
-    env: { APP_CONFIG_backend_auth_externalAccess: JSON.stringify(access) },
+    env: { ...manualSettings(sandbox.env), APP_CONFIG_backend_auth_externalAccess: JSON.stringify(access) },
   });
   guest = (await (await fetch(`${portal.url}/api/auth/guest/refresh`)).json()).backstageIdentity.token;
 });
@@ -136,6 +153,15 @@ test('awkward text stays one value, and a zone with a zone-redundant disk reache
     /<pre><code>a: b # [^]*---[^]*<\/code><\/pre>\s*<p>Berth comments below[^]*<h3>.*Berth plan for[^]*plan: passed/,
   );
   expect(await page()).not.toMatch(/<h2|<img/);
+});
+
+test("a file that has the namespace's name is not replaced by a folder", async () => {
+  const { url } = await request({ namespace: 'taken', name: 'beside' });
+  const files = await github.get(`/pulls/${(await github.pull(url)).number}/files`);
+  expect(files.map(({ filename }) => filename)).toEqual([
+    'clusters/prod/beside.catalog-info.yaml',
+    'clusters/prod/beside.yaml',
+  ]);
 });
 
 test('a change edits one line, once, and only for a member', async () => {
