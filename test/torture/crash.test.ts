@@ -9,8 +9,7 @@ import { Ledger } from './ledger.ts';
 import { SCENARIOS, SCRUB_RULE, type Scenario } from './scenarios.ts';
 import { look, ROOMY_CLUSTER, sweep } from './view.ts';
 
-/** A stalled write keeps one of the 16 requests that Berth has in flight, and the other cases need the rest. */
-const SIDE_BY_SIDE = 12;
+const SIDE_BY_SIDE = 24;
 const world = useWorld();
 const writesOf = new Map<Scenario, string[]>();
 

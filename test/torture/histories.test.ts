@@ -13,7 +13,6 @@ import { Ledger } from './ledger.ts';
 import { FOREIGN_TAG, meddle } from './meddling.ts';
 import { look, ROOMY_CLUSTER, sweep } from './view.ts';
 
-// Fewer side by side than the 16 requests that Berth has in flight, as a stalled write keeps one.
 const [BATCHES, SIDE_BY_SIDE, STEPS] = LONG ? [17, 12, 4] : [1, 6, 4];
 const world = useWorld();
 

@@ -12,11 +12,13 @@ export interface Sent {
   isWrite: boolean;
 }
 
-/** `lose-answer` reaches the server; `hold` does not. Neither is ever answered. */
+/** `lose-answer` reaches the server; `hold` does not. Neither gets its answer. */
 export type Verdict = 'send' | 'lose-answer' | 'hold';
 
 const current = new AsyncLocalStorage<Wire>();
 const send = https.request;
+
+const dead = (): Error => new Error('This process is dead.');
 
 function isWrite(method: string, path: string): boolean {
   const isHeartbeat = method === 'PATCH' && path.includes('/leases/');
@@ -42,22 +44,26 @@ export class Wire {
   async cut(): Promise<void> {
     this.#isCut = true;
     await Promise.all(this.#landing);
-    for (const request of this.#unanswered.splice(0)) request.emit('error', new Error('This process is dead.'));
+    for (const request of this.#unanswered.splice(0)) request.emit('error', dead());
   }
 
   request(method: string, path: string, open: (answer) => ClientRequest, answer): Writable {
     const sent = { method, path, isWrite: isWrite(method, path) };
     const verdict = this.#isCut ? 'hold' : this.#decide(sent);
+    // Berth has only a few requests to Kubernetes in flight. One that hung would keep its place from the other cases.
+    const isInAzure = /^\/+subscriptions\//i.test(path);
     if (verdict === 'hold') {
       const nowhere = new Writable({ autoDestroy: false, write: (_chunk, _encoding, done) => done() });
       nowhere.on('error', () => {});
-      if (this.#isCut) setImmediate(() => nowhere.destroy(new Error('This process is dead.')));
+      if (this.#isCut || !isInAzure) setImmediate(() => nowhere.destroy(dead()));
       else this.#unanswered.push(nowhere);
       return nowhere;
     }
     const request = open(verdict === 'send' ? answer : (response: IncomingMessage) => response.resume());
     if (sent.isWrite) this.#landing.push(new Promise((landed) => request.on('response', landed).on('error', landed)));
-    if (verdict === 'lose-answer') this.#unanswered.push(request);
+    if (verdict === 'send') return request;
+    if (isInAzure) this.#unanswered.push(request);
+    else request.on('response', () => request.emit('error', dead()));
     return request;
   }
 }

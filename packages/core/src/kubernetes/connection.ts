@@ -10,6 +10,8 @@ import type { Route, RouteName } from './route.ts';
 import { chooseRoute, type Destination } from './routes/choose.ts';
 
 const GATHER_MS = 25;
+/** A list that takes no longer is no burden, and needs no rest after it. */
+const QUICK_LIST_MS = 50;
 const LONGEST_REST_MS = { direct: 5000, ssh: 5000, 'run-command': 0 };
 
 /** The way into one cluster, opened on first use: an apply may have to create the cluster first. */
@@ -79,7 +81,7 @@ export class Connection {
     const longest = LONGEST_REST_MS[await this.routeName()];
     // Only for claims do further writes wait.
     const factor = kind === 'PersistentVolumeClaim' ? 4 : 20;
-    this.#restsUntil.set(kind, ended + Math.min(factor * (ended - started), longest));
+    this.#restsUntil.set(kind, ended + Math.min(factor * (ended - started - QUICK_LIST_MS), longest));
     return Map.groupBy(objects, serviceOf);
   }
 

@@ -16,7 +16,9 @@ import type { PlacedDisk } from './layout.ts';
 import { volumeLabels } from './persistent-volume.ts';
 import { classOf } from './storage-class.ts';
 
-const FIRST_NUDGE_MS = 2000;
+const FIRST_NUDGE_MS = 200;
+/** The binder takes one claim at a time. Until it can have reached them all, nudges only hold it up. */
+const BINDING_MS = 40;
 
 export function claimManifest(service: Service, disk: PlacedDisk): Manifest<'PersistentVolumeClaim'> {
   const { volume, volumeName } = disk;
@@ -52,6 +54,10 @@ function nudge(api: KubernetesApi, claim: Ref<'PersistentVolumeClaim'>): Promise
   return api.patch(claim, { metadata: { annotations: { [ANNOTATIONS.nudge]: String(Date.now()) } } });
 }
 
+function countUnbound(groups: IteratorObject<Claim[]>): number {
+  return groups.reduce((count, claims) => count + claims.filter((claim) => !isBound(claim)).length, 0);
+}
+
 /** For a PV that this apply has made: its size is known, and it remembers no earlier claim. */
 async function createClaim(
   { context, api, manifest }: ObjectStep<'PersistentVolumeClaim'>,
@@ -63,13 +69,13 @@ async function createClaim(
   const started = Date.now();
   let nudgeAfterMs = FIRST_NUDGE_MS;
   await waitFor(context, async () => {
-    const claims = (await context.kubernetes.managed('PersistentVolumeClaim')).get(service.key);
-    const claim = claims?.find(({ metadata }) => metadata?.name === manifest.name);
+    const claims = await context.kubernetes.managed('PersistentVolumeClaim');
+    const claim = claims.get(service.key)?.find(({ metadata }) => metadata?.name === manifest.name);
     if (isBound(claim)) return undefined;
-    // Ever more rarely: the binder takes one claim at a time, and with hundreds waiting, nudges only hold it up.
-    if (Date.now() - started >= nudgeAfterMs) {
+    const waited = Date.now() - started;
+    if (waited >= Math.max(nudgeAfterMs, BINDING_MS * countUnbound(claims.values()))) {
       await nudge(api, manifest);
-      nudgeAfterMs = 3 * (Date.now() - started);
+      nudgeAfterMs = 3 * waited;
     }
     return `the claim is ${claim?.status?.phase ?? 'missing'}`;
   });

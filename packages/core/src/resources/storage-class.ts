@@ -73,6 +73,7 @@ export function planStorageClasses(context: Context): Task[] {
         sku: (goal.body.parameters as { skuName: string } | undefined)?.skuName,
         reclaim: goal.body.reclaimPolicy,
       },
+      create: ({ api, manifest }) => api.applyNew(manifest),
       async write({ api, manifest, live }) {
         try {
           await api.apply(manifest);
