@@ -14,6 +14,8 @@ export const aksServerApplication = '6dae42f8-4368-4678-94ff-3960e28e3630';
 export class Tokens {
   readonly #keys = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   readonly #keyId = randomUUID();
+  /** By audience and token. Checking a signature is the dearest part of most requests. */
+  readonly #verified = new Map<string, { caller: Caller; expiresAt: number }>();
   readonly #tenantId: string;
   readonly #settings: { tokenSeconds: number };
 
@@ -39,8 +41,13 @@ export class Tokens {
 
   /** Rejects with jose's error when the token is forged, expired or for another audience. */
   async verify(token: string, audience: string[]): Promise<Caller> {
+    const key = `${audience.join()} ${token}`;
+    const known = this.#verified.get(key);
+    if (known && Date.now() < known.expiresAt) return known.caller;
     const { payload } = await jwtVerify<{ oid: string; groups: string[] }>(token, this.#keys.publicKey, { audience });
-    return { objectId: payload.oid, groups: payload.groups };
+    const caller = { objectId: payload.oid, groups: payload.groups };
+    this.#verified.set(key, { caller, expiresAt: (payload.exp ?? 0) * 1000 });
+    return caller;
   }
 
   keySet(): object {
