@@ -56,13 +56,15 @@ jobs:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
           VERSION: ${{ steps.release.outputs.version }}
         run: |
-          [ -z "$NPM_TOKEN" ] || echo "//registry.npmjs.org/:_authToken=\${NPM_TOKEN}" >> ~/.npmrc
+          registry=$(npm config get registry)
+          [ -z "$NPM_TOKEN" ] || echo "${registry#https:}:_authToken=\${NPM_TOKEN}" >> ~/.npmrc
           for package in core sandbox cli backstage-plugin; do
             if npm view "@aks-berth/$package@$VERSION" version 2>/dev/null | grep -qxF "$VERSION"; then continue; fi
-            cp LICENSE "packages/$package"
+            # npm shows the README, and resolves its links against the repository.
+            cp LICENSE README.md "packages/$package"
             # Provenance needs each package to name the repository that builds it.
             npm pkg set --workspace "packages/$package" repository.type=git \
-              "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git" "repository.directory=packages/$package"
+              "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
             npm publish --workspace "packages/$package" --provenance --access public
           done
       - name: Push the version's tag, and move the major one
