@@ -30,6 +30,8 @@ const BUNDLE = {
   },
   // ssh2 asks for its folder as it loads. It tries its optional native parts, and does without them.
   define: { __dirname: 'import.meta.dirname' },
+  // The package's build for Node prints every token, and so every `env` value, if LOG_TOKENS or LOG_STREAM is set.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
   external: ['cpu-features', '*.node'],
   logLevel: 'silent',
 } satisfies BuildOptions;

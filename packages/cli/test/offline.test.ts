@@ -48,6 +48,13 @@ test('validate names the file, the line and the fix', async () => {
   expect(stderr).toMatch(/did you mean.*replicas/i);
 });
 
+test("the YAML parser's debug switches print nothing", async () => {
+  const cwd = await folderWith({ ...SPECS, 'db.yaml': serviceSpec('db', { env: { KEY: 'hunter2' } }) });
+  const { stdout } = await berth(['validate', '--json'], { cwd, env: { LOG_TOKENS: '1', LOG_STREAM: '1' } });
+  expect(stdout).not.toContain('hunter2');
+  expect(JSON.parse(stdout).problems).toEqual([]);
+});
+
 test('what new writes is valid, and is what --stdout prints', async () => {
   const cwd = await folderWith({ 'prod/cluster.yaml': clusterSpec('prod') });
   const args = ['new', 'nats', 'shop/bus', '--size', '20Gi', '--description', 'a: b # c'];
