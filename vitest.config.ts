@@ -2,12 +2,8 @@ import { defineConfig } from 'vitest/config';
 
 const fromSource = { conditions: ['berth-source'] };
 
-/** With these, a run on two cores would take far more than 20 minutes. `scripts/test --all` has them. */
-const LONGER = [
-  'test/installed/*.test.ts',
-  'test/torture/{crash,crash-cluster,histories,hostile,live-script,races,secrets,slow-azure}.test.ts',
-  'packages/core/test/requests.test.ts',
-];
+/** With these, a run on two cores would take more than 20 minutes. `scripts/test --all` has them. */
+const LONGER = ['test/installed/*.test.ts'];
 
 export default defineConfig({
   resolve: fromSource,
