@@ -46,6 +46,7 @@ function commandReference(command: Command): string[] {
 }
 
 function optionTable(command: Command): string {
+  if (command.registeredArguments.length + command.options.length === 0) return '';
   const help = command.createHelp();
   return table(
     ['Argument or option', 'Meaning'],
