@@ -35,6 +35,9 @@ beforeAll(async () => {
   sandbox = await startSandbox({ dir: join(dir, 'sandbox') });
   github = gitHubOf(sandbox.env);
   const files = { ...(await portalSpecs()), ...(await copiedTemplates()), 'clusters/prod/taken': 'No folder.' };
+  // As PowerShell saves it. Unread, it would stop every form of its cluster.
+  const volume = '{ apiVersion: berth/v1, kind: Volume, metadata: { name: v, namespace: open }, spec: { size: 1Gi } }';
+  files['clusters/prod/utf-16.yaml'] = Buffer.from(volume, 'utf16le').toString();
   files[CLUSTER] = files[CLUSTER]!.replace('  namespaces:\n', '  namespaces:\n    open: {}\n    taken: {}\n');
   await github.control('POST', '/push', { files, run: false });
   const access = [{ type: 'static', options: { token: SERVICE_TOKEN, subject: 'robot' } }];

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, realpathSync, statSync, type Dirent, type St
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { LIMITS } from '../model/limits.ts';
 import { readEntries, unseenEntry, type Entry } from '../model/tree/entries.ts';
-import { decode } from './decode.ts';
+import { decode } from '../model/yaml/decode.ts';
 
 export interface Walk {
   /** File names in problems are relative to this. */

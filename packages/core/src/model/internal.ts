@@ -15,3 +15,4 @@ export type { FieldPath } from './problem.ts';
 export { createSpecReader } from './read-specs.ts';
 export type { Cluster, ClusterSpecs, Service, Volume } from './specs.ts';
 export { didYouMean } from './wording.ts';
+export { decode } from './yaml/decode.ts';

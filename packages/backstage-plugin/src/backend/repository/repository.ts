@@ -1,3 +1,4 @@
+import { decode } from '@aks-berth/core/model/internal';
 import type { RootConfigService, UrlReaderService } from '@backstage/backend-plugin-api';
 import { ServiceUnavailableError } from '@backstage/errors';
 import type { LastApply } from '../../common/views.ts';
@@ -67,7 +68,7 @@ export class Repository {
     }
     try {
       const tree = await this.reader.readTree(`${url}/tree/${branch}`, { etag: lastRead?.commit, filter });
-      for (const file of await tree.files()) files.set(file.path, (await file.content()).toString('utf8'));
+      for (const file of await tree.files()) files.set(file.path, decode(await file.content()));
       this.lastRead = { commit: tree.etag, revision: readRevision(files, lastRead?.revision.read) };
       return this.lastRead.revision;
     } catch (error) {

@@ -7,5 +7,6 @@ function encodingOf([first, second]: Uint8Array): string {
 
 /** Bytes that fit no character become U+FFFD, which the reader refuses in a value and lets pass in a comment. */
 export function decode(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  // A byte order mark stays, for whoever writes the text back.
+  return new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes);
 }
