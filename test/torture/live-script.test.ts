@@ -2,14 +2,15 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { start } from '../../packages/cli/test/run-berth.ts';
-import { SUBSCRIPTION, useWorld } from '../../packages/core/test/world.ts';
+import { eventually, SUBSCRIPTION, useWorld } from '../../packages/core/test/world.ts';
 import { LONG } from './form.ts';
 
 const world = useWorld();
-const SCRIPT = [process.execPath, join(import.meta.dirname, '../../scripts/live-run/main.ts')];
+const SCRIPT = join(import.meta.dirname, '../../scripts/test-live');
 
-const run = (...flags) =>
-  start([...SCRIPT, '--subscription', SUBSCRIPTION, ...flags], { cwd: world.specsDir, env: world.sandbox.env }).ended;
+const begin = (...flags) =>
+  start([SCRIPT, '--subscription', SUBSCRIPTION, ...flags], { cwd: world.specsDir, env: world.sandbox.env });
+const run = (...flags) => begin(...flags).ended;
 
 test('it states its cost, and without consent asks Azure nothing', async () => {
   expect(await run()).toMatchObject({ code: 1, stdout: expect.stringMatching(/USD 0\.[1-9]\d an hour/) });
@@ -23,6 +24,14 @@ test('it cleans up after a step that fails', async () => {
   expect(await world.requests()).toContainEqual(
     expect.objectContaining({ method: 'PUT', path: expect.stringContaining('/disks/') }),
   );
+  expect(await world.resources()).toEqual([]);
+});
+
+test.runIf(LONG)('it cleans up after Ctrl-C', async () => {
+  const { child, ended } = begin('--yes');
+  await eventually(async () => expect(await world.resources('managedClusters')).toHaveLength(1));
+  child.kill('SIGINT');
+  expect(await ended).toMatchObject({ code: 1, stdout: expect.stringContaining('Failed. Nothing is left') });
   expect(await world.resources()).toEqual([]);
 });
 
