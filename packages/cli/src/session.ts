@@ -102,6 +102,7 @@ export class Session {
     if (!this.json) this.say(text);
     if (problems.length > 0)
       this.tell((style) => `${text && '\n'}${formatProblems(problems, style)}${lastWord && '\n'}`);
+    else if (!this.json && text && lastWord) this.say('\n');
     if (!this.json) this.say(lastWord);
     if (this.json && report) process.stdout.write(formatJson(report));
     await Promise.all([drained(process.stdout), drained(process.stderr)]);

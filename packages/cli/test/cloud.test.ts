@@ -57,7 +57,7 @@ test('a failed sign-in is a problem in the document, which does not hold the sec
 test('with no terminal and no consent, apply writes nothing and says why', async () => {
   const { code, stderr } = await berth(['apply'], place, 'yes\n');
   expect(code).toBe(1);
-  expect(stderr).toContain('There is no terminal to ask on');
+  expect(stderr.match(/There is no terminal to ask on/g)).toHaveLength(1);
   expect(await armWrites()).toEqual([]);
 });
 

@@ -69,7 +69,7 @@ async function runNew(
   await create(file, spec);
   return {
     report: { ...report, file, spec },
-    lastWord: `Wrote ${oneLine(file)}. Next, see what it makes with berth plan.\n`,
+    lastWord: `Wrote ${oneLine(file)}. Next, see what it makes with berth plan --offline.\n`,
   };
 }
 

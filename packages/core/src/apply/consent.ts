@@ -7,9 +7,13 @@ export interface Consent {
   howToAllow: string;
 }
 
+const NO_CONSENT = 'No change has consent.';
+
 /** A service with one change that is not allowed is left whole. Of the cluster's own changes, only that one waits. */
 export function withhold(tasks: Task[], consent: Consent): { tasks: Task[]; refused: Change[] } {
   const refused = tasks.flatMap(({ change }) => (change && !consent.allows(change) ? [change] : []));
+  if (refused.length > 0 && refused.length === tasks.filter(({ change }) => change).length)
+    return { tasks: tasks.map((task) => ({ ...task, hold: NO_CONSENT })), refused };
   const services = new Set(refused.map(({ service }) => service));
   const holdOf = ({ service, change, hold }: Task): string | undefined => {
     if (change && refused.includes(change)) return 'It has no consent.';
@@ -21,7 +25,7 @@ export function withhold(tasks: Task[], consent: Consent): { tasks: Task[]; refu
   // With no change allowed at all, not even the checks run: some of them write.
   const nothingAllowed = refused.length > 0 && held.every(({ change, hold }) => !change || hold !== undefined);
   return {
-    tasks: nothingAllowed ? held.map((task) => ({ ...task, hold: task.hold ?? 'No change has consent.' })) : held,
+    tasks: nothingAllowed ? held.map((task) => ({ ...task, hold: task.hold ?? NO_CONSENT })) : held,
     refused,
   };
 }

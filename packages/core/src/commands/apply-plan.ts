@@ -1,7 +1,7 @@
 // One plan, from review to result.
 import { withhold, type Consent } from '../apply/consent.ts';
 import { orAbsent } from '../azure/failure.ts';
-import type { Change } from '../graph/change.ts';
+import { needsConsent, type Change } from '../graph/change.ts';
 import { infrastructureNames } from '../model/names.ts';
 import { error, hasErrors, stopsCluster, type Problem } from '../model/problem.ts';
 import type { ClusterSpecs } from '../model/specs.ts';
@@ -16,8 +16,14 @@ export interface ReviewOptions extends ExecuteOptions {
   review(plan: ClusterReport, problems: Problem[]): Promise<Consent> | Consent;
 }
 
-function missingConsent(specs: ClusterSpecs, refused: Change[], howToAllow: string): Problem[] {
-  return [...Map.groupBy(refused, ({ service }) => service)].map(([service, changes]) => {
+function missingConsent(specs: ClusterSpecs, all: Change[], refused: Change[], howToAllow: string): Problem[] {
+  const byService = Map.groupBy(refused, ({ service }) => service);
+  // The plan as a whole was not accepted, and no service has anything of its own to tell.
+  if (byService.size > 1 && refused.length === all.length && !refused.some(needsConsent)) {
+    const cause = `None of the ${all.length} changes to ${specs.cluster.name} has consent.`;
+    return [error('consent-missing', subjectOf(specs, null), cause, howToAllow)];
+  }
+  return [...byService].map(([service, changes]) => {
     const disruptive = changes.flatMap(({ risk, impact }) => (impact ? [`${impact} (${risk})`] : []));
     const named =
       disruptive.length > 0 ? disruptive : changes.map(({ action, kind, name }) => `${action} ${kind} ${name}`);
@@ -38,7 +44,7 @@ export async function applyPlan(session: Session, plan: Plan, options: ReviewOpt
   // What the plan saw as pending, the apply has waited for or told anew.
   const standing = problems.filter(({ code }) => code !== 'resize-pending');
   const failures = await withDiagnosis(session, report, done);
-  const all = [...standing, ...missingConsent(session.specs, refused, consent.howToAllow), ...failures];
+  const all = [...standing, ...missingConsent(session.specs, report.changes, refused, consent.howToAllow), ...failures];
   const left = done.steps.find(({ result }) => result.status === 'not-tried');
   if (left?.result.status === 'not-tried' && !hasErrors(all)) {
     all.push(
