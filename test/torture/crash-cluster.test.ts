@@ -1,7 +1,7 @@
 // A first apply and a destroy are stopped dead at every write to the cluster itself, and then finished or reverted.
 // Each case needs a control plane of its own, so they run one after another.
 import { afterEach, beforeAll, expect, test } from 'vitest';
-import { clusterYaml, useWorld } from '../../packages/core/test/world.ts';
+import { clusterYaml, eventually, useWorld } from '../../packages/core/test/world.ts';
 import { apply, CLUSTER, newConsent, newNamespace, runAndCrash, type Command, type CrashPoint } from './crash-run.ts';
 import { figure, LONG, SEED } from './form.ts';
 import { Ledger } from './ledger.ts';
@@ -101,6 +101,8 @@ if (LONG) {
     await atEveryWrite(async (write) => {
       const { crashed } = await run(destroy, { write, answerLost: (write + SEED) % 2 === 1 });
       if (crashed) figure('crash: points in destroy');
+      // Until Azure has finished a deletion, an apply is refused.
+      await eventually(async () => expect(JSON.stringify(await world.resources())).not.toContain('"Deleting"'));
       await run(apply);
       await expectRunning();
       return crashed;

@@ -8,7 +8,7 @@ import { serviceYaml, specsOf } from '../../packages/core/src/plan/live.fixture.
 import { figure, LONG, SEED } from './form.ts';
 
 async function always<T>(input: fc.Arbitrary<T>, check: (value: T) => void): Promise<void> {
-  const numRuns = LONG ? 3000 : 100;
+  const numRuns = LONG ? 10_000 : 100;
   await fc.assert(fc.property(input, check), { seed: SEED, numRuns });
   figure('properties: inputs', numRuns);
 }

@@ -32,7 +32,15 @@ class CarriedAgent extends Agent {
     this.#carrier
       .dial()
       .then((socket) => connect({ host, servername, secureContext: this.#secureContext, socket } as ConnectionOptions))
-      .then((secure) => done(null, secure), done as (error: Error) => void);
+      // An abort can reach a connection just as its request has let go of it, and would then end the process.
+      .then(
+        (secure) =>
+          done(
+            null,
+            secure.on('error', () => {}),
+          ),
+        done as (error: Error) => void,
+      );
   }
 }
 

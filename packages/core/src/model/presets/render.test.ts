@@ -62,12 +62,19 @@ test('writes auto-grow and snapshots for the volume that asks for them', () => {
   ]);
 });
 
-test.each(['a: b # "c" \'d\'\n---\nkind: Volume', ' \n ', '*a', '~', 'a\r\nb\tc\0', 'é 😀\n', '{{ a }}', 'a\n\ufeffb'])(
-  'the description %j reads back unchanged',
-  (description) => {
-    expect(read({ description }).description).toBe(description);
-  },
-);
+test.each([
+  'a: b # "c" \'d\'\n---\nkind: Volume',
+  ' \n ',
+  '*a',
+  '~',
+  'a\r\nb\tc\0',
+  'é 😀\n',
+  '{{ a }}',
+  'a\n\ufeffb',
+  '\u2028\ufeff\n',
+])('the description %j reads back unchanged', (description) => {
+  expect(read({ description }).description).toBe(description);
+});
 
 test.each([
   [{ preset: 'custom' }, 'spec.image', 'needs an image'],
