@@ -39,9 +39,7 @@ export function chartOf(results: Results): string {
   for (const [title, bars] of Object.entries(PANELS)) {
     y += LINE + 10;
     shapes.push(`<text x="${MARGIN}" y="${y}" font-weight="bold">${title}: ${results.services} services</text>`);
-    const values = Object.entries(bars)
-      .filter(([, figure]) => results.figures[`${figure}.seconds`])
-      .map(([label, figure]) => [label, of(`${figure}.seconds`)] as const);
+    const values = Object.entries(bars).map(([label, figure]) => [label, of(`${figure}.seconds`)] as const);
     const longest = Math.max(...values.map(([, value]) => value));
     for (const [label, value] of values) shapes.push(...bar(label, value, longest, (y += LINE)));
   }

@@ -1,7 +1,7 @@
 // The results as the tables of docs/performance.md, each figure judged against its target.
 import { median, type Results } from './bench.ts';
 
-type Line = [measure: string, berth: string, comparison: string, target: string, isMet: boolean | undefined];
+type Line = [measure: string, berth: string, comparison: string, target: string, isMet: boolean];
 type Figure = (name: string) => number;
 
 export function figuresOf({ figures }: Results): Figure {
@@ -33,18 +33,18 @@ function besideTofu(usual: number, wide: number, ours: number): string {
   return `${beside('defaults', usual, ours)}; ${beside('`-parallelism=50`', wide, ours)}`;
 }
 
-function planLines(results: Results, variant: string, title: string): Line[] {
-  const time = (tool: string): number => figuresOf(results)(`plan.${variant}.${tool}.seconds`);
-  const [ours, diff, target] = [time('berth'), time('kubectl'), '15× the better one'];
-  const lines: Line[] = [
-    [title, seconds(ours), beside('`kubectl diff --server-side`', diff, ours), '4×', diff >= 4 * ours],
-  ];
-  if (!results.figures[`plan.${variant}.tofu-50.seconds`])
-    return [...lines, ['', '', '`tofu plan`: not measured in this run', target, undefined]];
-  const [usual, wide] = [time('tofu'), time('tofu-50')];
+function planLines(of: Figure, variant: string, title: string): Line[] {
+  const time = (tool: string): number => of(`plan.${variant}.${tool}.seconds`);
+  const [ours, diff, usual, wide] = [time('berth'), time('kubectl'), time('tofu'), time('tofu-50')];
   return [
-    ...lines,
-    ['', '', `\`tofu plan\`: ${besideTofu(usual, wide, ours)}`, target, Math.min(usual, wide) >= 15 * ours],
+    [title, seconds(ours), beside('`kubectl diff --server-side`', diff, ours), '4×', diff >= 4 * ours],
+    [
+      '',
+      '',
+      `\`tofu plan\`: ${besideTofu(usual, wide, ours)}`,
+      '15× the better one',
+      Math.min(usual, wide) >= 15 * ours,
+    ],
   ];
 }
 
@@ -82,9 +82,11 @@ function firstApplyLines(results: Results): Line[] {
   const [write, usualWrite, wideWrite] = each('last-write.seconds');
   const [ready, usualReady, wideReady] = each('ready.seconds');
   function throttled(tool: string): string {
-    const [failure] = results.figures[`first-apply.${tool}.failed-after.seconds`] ?? [];
+    const failures = results.figures[`first-apply.${tool}.failed-after.seconds`] ?? [];
     const share = `${count(of(`first-apply.${tool}.throttled`))} of ${count(of(`first-apply.${tool}.arm-requests`))}`;
-    return failure === undefined ? share : `${share}, and it failed after ${seconds(failure)} and was run again`;
+    return failures.length === 0
+      ? share
+      : `${share}, and ${failures.length} of ${results.repeats} applies failed and were run again`;
   }
   return [
     [
@@ -134,10 +136,8 @@ function tenthLines(of: Figure, services: number): Line[] {
   ];
 }
 
-/** The row takes longest, so a run may have left it out. */
 function thousandLine(results: Results): Line {
   const [title, target] = [`Plan, ${count(results.services * 10)} services`, 'at most 10×; under 500 MB'];
-  if (!results.figures['thousand.large.seconds']) return [title, 'not measured in this run', '', target, undefined];
   const of = (name: string): number => figuresOf(results)(`thousand.${name}`);
   const [small, large, memory] = [of('small.seconds'), of('large.seconds'), of('large.megabytes')];
   const requests = `${of('large.arm-requests')} ARM and ${of('large.kubernetes-requests')} Kubernetes requests`;
@@ -165,8 +165,8 @@ function startUpLine(of: Figure, title: string, name: string, most: number): Lin
 export function tableOf(results: Results): string {
   const of = figuresOf(results);
   const lines = [
-    ...planLines(results, 'unchanged', 'Plan, no change'),
-    ...planLines(results, 'changed', 'Plan, one changed service'),
+    ...planLines(of, 'unchanged', 'Plan, no change'),
+    ...planLines(of, 'changed', 'Plan, one changed service'),
     requestLine(of),
     idleLine(of),
     ...firstApplyLines(results),
@@ -184,7 +184,7 @@ export function tableOf(results: Results): string {
       berth,
       comparison,
       target,
-      isMet === undefined ? '' : isMet ? 'yes' : '**no**',
+      isMet ? 'yes' : '**no**',
     ]),
   ];
   return rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n');

@@ -22,18 +22,21 @@ async function apply(bench: Bench, tofu: Tofu, tool: Tool): Promise<void> {
   }
 }
 
-/** The plans of both settings run on the cluster that the wider one fills. */
+/** The plans of both settings run on the last cluster that the wider one fills. */
 export async function measureTofuFleet(bench: Bench, tool: Tool): Promise<void> {
-  await using site = await Site.start();
-  using tofu = await Tofu.at(site);
-  const services = servicesOf(bench.services);
-  await site.makeCluster(bench.services);
-  await site.writeSpecs(serviceFiles(services));
-  await tofu.configure(services);
-  await tofu.run(['init']);
-  await firstApply(bench, site, tool, () => apply(bench, tofu, tool));
-  if (tool === 'tofu-50' && bench.rows.has('plan'))
+  const runs = bench.rows.has('first-apply') ? bench.repeats : 1;
+  for (let done = 1; done <= runs; done += 1) {
+    await using site = await Site.start();
+    using tofu = await Tofu.at(site);
+    const services = servicesOf(bench.services);
+    await site.makeCluster(bench.services);
+    await site.writeSpecs(serviceFiles(services));
+    await tofu.configure(services);
+    await tofu.run(['init']);
+    await firstApply(bench, site, tool, () => apply(bench, tofu, tool));
+    if (done < runs || tool !== 'tofu-50' || !bench.rows.has('plan')) continue;
     for (const changed of [false, true]) await measurePlans(bench, site, tofu, changed);
+  }
 }
 
 async function measurePlans(bench: Bench, site: Site, tofu: Tofu, changed: boolean): Promise<void> {
