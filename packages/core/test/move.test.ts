@@ -133,6 +133,23 @@ test('a replica moves after an apply that stopped before any pod had its new vol
   expect(await expectMoved(world, 'half/data-db-1', old)).toMatchObject({ zones: ['2'] });
 });
 
+test('pods that have lost their StatefulSet are moved, and are removed only with consent', async () => {
+  const orphan = () => world.kube().kubectl('delete', 'statefulset', 'db', '--namespace=lone', '--cascade=orphan');
+  const spec = (zone) => placed('lone', zone, { replicas: 2, volumes: TWO.slice(0, 1) });
+  await world.converge(spec(1));
+  const old = await diskOf(world, 'lone/data-db-0');
+  await written(world, old);
+  await orphan();
+  await world.converge(spec(2), DOWNTIME);
+  await expectMoved(world, 'lone/data-db-0', old);
+
+  await orphan();
+  await world.write({ s: null });
+  expect(codesOf(await world.apply())).toEqual(['consent-missing']);
+  await world.converge({}, DOWNTIME);
+  expect(await world.kube().pods('lone')).toEqual([]);
+});
+
 test('after the commit point, an apply goes on under the same consent, and a revert is a new copy', async () => {
   await world.converge(placed('late', 1));
   const old = await disksOf('late');

@@ -1,4 +1,5 @@
 import type { Cloud } from '../azure/cloud.ts';
+import { same } from '../azure/ids.ts';
 import { observe } from '../live/observe.ts';
 import { PLAN_LISTS } from '../live/read-kubernetes.ts';
 import { error, hasErrors, type Problem } from '../model/problem.ts';
@@ -50,6 +51,8 @@ async function destroyCluster(unguarded: Session, turn: Turn, options: DestroyOp
   const { cluster } = specs;
   // Berth's own cluster goes whole, so it need not be reachable.
   const live = await observe(session, cluster, cluster.infrastructure ? [] : PLAN_LISTS, signal);
+  // An earlier run has had Azure delete it, and its API server may stop at any moment.
+  if (cluster.infrastructure && (!live.cluster || same(live.cluster.provisioningState, 'Deleting'))) turn.abandon();
   const plan = planDestroy(specs, { cluster, live, repository: cloud.repository }, options.deleteData);
   const { problems, report } = resultOf(plan);
   if (hasErrors(problems) || plan.tasks.length === 0) return { problems, report: { ...report, steps: [] } };

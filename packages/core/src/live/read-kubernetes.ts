@@ -1,6 +1,6 @@
 import type { KubernetesApi, ListOptions } from '../kubernetes/api.ts';
 import type { Kind } from '../kubernetes/kinds.ts';
-import { MANAGED_SELECTOR } from '../kubernetes/labels.ts';
+import { LABELS, MANAGED_SELECTOR } from '../kubernetes/labels.ts';
 import { LiveObjects } from './objects.ts';
 
 const OURS = { labelSelector: MANAGED_SELECTOR };
@@ -30,5 +30,20 @@ export async function readKubernetes(api: KubernetesApi, lists: [Kind, ListOptio
   );
   const objects = new LiveObjects();
   for (const [kind, items] of results) objects.add(kind, items);
+  if (!lists.some(([kind]) => kind === 'Pod') && mayHaveOrphans(objects))
+    objects.add('Pod', await api.list('Pod', OURS));
   return objects;
+}
+
+/** An apply that stops while it makes a StatefulSet anew leaves pods that nothing else shows. */
+function mayHaveOrphans(objects: LiveObjects): boolean {
+  return objects
+    .services()
+    .some(
+      (service) =>
+        objects.ofService('StatefulSet', service).length === 0 &&
+        objects
+          .ofService('PersistentVolumeClaim', service)
+          .some(({ metadata }) => metadata?.labels?.[LABELS.kind] === 'StatefulService'),
+    );
 }

@@ -14,6 +14,7 @@ import type { Context } from '../resources/context.ts';
 import { keepDisk, removeDisk } from '../resources/disk-removal.ts';
 import { objectKey, removeObject } from '../resources/kubernetes-object.ts';
 import type { PlacedService } from '../resources/layout.ts';
+import { removeOrphanPods } from '../resources/orphan-pods.ts';
 import { removeVolume } from '../resources/persistent-volume.ts';
 import { readyKey } from '../resources/readiness.ts';
 import { removeCandidate } from '../resources/replacement/discard.ts';
@@ -39,7 +40,12 @@ function splitKey(key: string): { namespace: string; name: string } {
 function removeWorkload(context: Context, key: string, placed: PlacedService | undefined): Task[] {
   const { objects } = context.live;
   const workload = placed?.service.workload;
-  const sets = workload ? [] : objects.ofService('StatefulSet', key).map((live) => removeStatefulSet(context, live));
+  const sets = workload
+    ? []
+    : [
+        ...objects.ofService('StatefulSet', key).map((live) => removeStatefulSet(context, live)),
+        ...removeOrphanPods(context, key),
+      ];
   const wanted = new Set(
     [
       markerRef(splitKey(key)),

@@ -10,6 +10,7 @@ import { planDisk } from '../resources/disk.ts';
 import { planDynamicDisk, planDynamicObjects } from '../resources/dynamic-volume.ts';
 import { convergeObject, objectKey } from '../resources/kubernetes-object.ts';
 import type { Layout, PlacedDisk, PlacedService } from '../resources/layout.ts';
+import { orphanPods } from '../resources/orphan-pods.ts';
 import { planVolume } from '../resources/persistent-volume.ts';
 import { planReadiness } from '../resources/readiness.ts';
 import { findReplacements, isUnderWay, type Replacement } from '../resources/replacement/replacement.ts';
@@ -99,7 +100,8 @@ export function declaredTasks(context: Context, layout: Layout, placed: PlacedSe
   const live = context.live.objects.find({ kind: 'StatefulSet', name, namespace });
   // The old template may tie a moved pod to a pool, or to a dropped volume, in the zone that it leaves. But a pod that
   // lacks one of the new template's volumes blocks the controller, which then would not bring a held replica back.
-  const holdsFirst = !live || addedVolumes(service, live).length > 0;
+  // A disruption budget lets no pod stop that has no StatefulSet.
+  const holdsFirst = live ? addedVolumes(service, live).length > 0 : orphanPods(context, service.key).length === 0;
   if (holdsFirst) tasks.push(...oneAtATime(holding, keysOf(tasks), replace));
   if (workload) {
     tasks.push(...companions(service, workload).flatMap((companion) => convergeObject(context, companion)));

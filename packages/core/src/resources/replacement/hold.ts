@@ -88,7 +88,9 @@ export async function hold(procedure: Procedure): Promise<void> {
     });
   }
   for (const disk of disks) await mark(procedure, api, disk);
-  for (const claim of claims) await api.delete(refOf('PersistentVolumeClaim', claim), claim.metadata?.uid);
+  // One that an earlier apply has deleted may have its successor by now.
+  for (const claim of claims.filter(({ metadata }) => !metadata?.deletionTimestamp))
+    await api.delete(refOf('PersistentVolumeClaim', claim), claim.metadata?.uid);
 
   await waitFor(task, async () => {
     // The pod first: a claim outlasts its pod, so a pod that is read before a claim that is still there is the old one.
