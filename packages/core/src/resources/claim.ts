@@ -73,7 +73,7 @@ async function createClaim(
     const claim = claims.get(service.key)?.find(({ metadata }) => metadata?.name === manifest.name);
     if (isBound(claim)) return undefined;
     const waited = Date.now() - started;
-    if (waited >= Math.max(nudgeAfterMs, BINDING_MS * countUnbound(claims.values()))) {
+    if (waited >= nudgeAfterMs && waited >= BINDING_MS * countUnbound(claims.values())) {
       await nudge(api, manifest);
       nudgeAfterMs = 3 * waited;
     }

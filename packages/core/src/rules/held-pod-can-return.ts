@@ -29,7 +29,9 @@ export const heldPodCanReturn: Rule = (context) =>
   context.services.flatMap((placed) => {
     const { service } = placed;
     const live = context.live.objects.find({ kind: 'StatefulSet', name: service.name, namespace: service.namespace });
-    const added = live && service.volumes.find(({ name }) => addedVolumes(service, live).includes(name));
+    if (!live) return [];
+    const addedNames = addedVolumes(service, live);
+    const added = service.volumes.find(({ name }) => addedNames.includes(name));
     const tie = added && service.workload && outgoingTie(context, service, service.workload, live);
     const held = tie && findReplacements(context, context, placed).find(({ holds }) => holds);
     if (!held) return [];

@@ -18,8 +18,9 @@ export function editYaml(original: string, line: number, edits: Edit[]): Edited 
   // Reading put this in place of such bytes, and writing would not bring them back.
   if (original.includes('\ufffd')) return { obstacle: 'has bytes that are not UTF-8, which an edit would lose' };
   const offset = original.split('\n', line).join('\n').length;
-  const index = documentsOf(original).findLastIndex(({ range }) => range[0] < offset);
-  const expected = valueOf(documentsOf(original)[index]);
+  const documents = documentsOf(original);
+  const index = documents.findLastIndex(({ range }) => range[0] < offset);
+  const expected = valueOf(documents[index]);
   let text = original;
   for (const edit of edits) {
     const document = documentsOf(text)[index];

@@ -33,14 +33,8 @@ class CarriedAgent extends Agent {
       .dial()
       .then((socket) => connect({ host, servername, secureContext: this.#secureContext, socket } as ConnectionOptions))
       // An abort can reach a connection just as its request has let go of it, and would then end the process.
-      .then(
-        (secure) =>
-          done(
-            null,
-            secure.on('error', () => {}),
-          ),
-        done as (error: Error) => void,
-      );
+      .then((secure) => secure.on('error', () => {}))
+      .then((secure) => done(null, secure), done as (error: Error) => void);
   }
 }
 
