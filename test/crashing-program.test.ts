@@ -66,12 +66,17 @@ describeWithContainers('mysql', 'redis')('a program that exits', () => {
   });
 
   test('doctor shows the last lines, with the values of the variables hidden', async () => {
-    const report = await berth.doctor(await world.tree(), { cloud: world.cloud });
     const password = atob((await world.kube().get('Secret', 'shop/cache')).data!.password);
+    const reports: berth.Report[] = [];
 
-    expect(shown(report, 'shop/db')).toContain(REASON);
-    expect(await world.kube().kubectl('logs', '-n', 'shop', 'cache-0', '--previous')).toContain(password);
-    expect(shown(report, 'shop/cache')).toMatch(/requirepass "\(hidden\)" "\(hidden\)"/);
-    expect(JSON.stringify(report)).not.toMatch(new RegExp(`${password}|written-in-the-spec`));
+    // MySQL has no crash to show in the moment in which it is Ready.
+    await eventually(async () => {
+      const report = await berth.doctor(await world.tree(), { cloud: world.cloud });
+      reports.push(report);
+      expect(shown(report, 'shop/db')).toContain(REASON);
+      expect(await world.kube().kubectl('logs', '-n', 'shop', 'cache-0', '--previous')).toContain(password);
+      expect(shown(report, 'shop/cache')).toMatch(/requirepass "\(hidden\)" "\(hidden\)"/);
+    });
+    expect(JSON.stringify(reports)).not.toMatch(new RegExp(`${password}|written-in-the-spec`));
   });
 });

@@ -102,11 +102,11 @@ const snapshots = ({ live }) => {
 
 test.each([
   ['error container-exits', 'kubectl logs db-0 -n shop -c db --previous', crash({ exitCode: 1 })],
-  [
+  ...[{ running: {} }, { waiting: {} }, { waiting: { reason: 'ContainerCreating' } }].map((state) => [
     'error container-exits',
     '-c db --previous',
-    container({ state: { running: {} }, lastState: { terminated: { exitCode: 1 } } }),
-  ],
+    container({ state, lastState: { terminated: { exitCode: 1 } } }),
+  ]),
   [
     'error container-exits',
     'Its log is not shown, as it could not be read.',

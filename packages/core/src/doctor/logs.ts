@@ -8,6 +8,8 @@ import { hideValues } from './hide-values.ts';
 const MOST_LINES = 20;
 const MOST_BYTES = 256 * 1024;
 const LONGEST_LINE = 400;
+/** The kubelet gives no reason for a container that runs, or that it has created and not yet started. */
+const STARTING = new Set(['', 'ContainerCreating', 'PodInitializing']);
 
 /** The lines, or why they are not shown. */
 export type Log = { lines: string[] } | { withheld: string };
@@ -24,11 +26,12 @@ export function statusesOf({ status }: V1Pod): V1ContainerStatus[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }
 
-/** How a container that is not ready last ended. One that crashes again and again is running for some of the time. */
+/** How a container that is not ready last ended. One that keeps crashing is also created and run in between. */
 export function crashOf({ ready, state, lastState }: V1ContainerStatus): V1ContainerStateTerminated | undefined {
   if (ready) return undefined;
   const isBackingOff = state?.waiting?.reason === 'CrashLoopBackOff';
-  const triesAgain = state?.running !== undefined && Boolean(lastState?.terminated?.exitCode);
+  const isStarting = STARTING.has(state?.waiting?.reason ?? '');
+  const triesAgain = isStarting && Boolean(lastState?.terminated?.exitCode);
   return state?.terminated ?? (isBackingOff || triesAgain ? lastState?.terminated : undefined);
 }
 
