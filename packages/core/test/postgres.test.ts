@@ -143,6 +143,26 @@ print(*Repository(defaultdict(str, account='a')).run().decode().split())`;
     expect([await ask('1'), await ask('3')]).toEqual(['3', '3']);
   });
 
+  test("corrects a member's report that a late write has replaced", async () => {
+    const reports = async () =>
+      (await world.kube().list('Pod', 'shop'))
+        .filter(({ metadata }) => /^db-\d$/.test(metadata?.name ?? ''))
+        .map(({ metadata }) => metadata?.annotations?.['berth/followed']);
+    await world.converge();
+    const right = await reports();
+    expect(right).toHaveLength(3);
+    await world
+      .kube()
+      .kubectl('annotate', 'pod', '-nshop', '--overwrite', 'db-0', 'db-1', 'db-2', 'berth/followed=old');
+    await eventually(async () => {
+      const now = await reports();
+      expect(now.filter((report) => report?.startsWith('primary:'))).toHaveLength(1);
+      expect(new Set(now.map((report) => report?.replace('primary:', '')))).toEqual(
+        new Set([right[2]?.replace('primary:', '')]),
+      );
+    });
+  });
+
   test('gains a database of any name, drops none, and takes new passwords, all without a restart', async () => {
     const pods = await world.kube().pods('shop');
     const old = await uriOf(world, DB);

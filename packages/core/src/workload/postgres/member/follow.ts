@@ -148,6 +148,9 @@ class Follower:
         if report == self.report and time.monotonic() < self.next_look:
             return
         self.next_look = time.monotonic() + 5
+        # A write that timed out can still arrive, and replace a newer report.
+        if self.report and listed('pods')[NAME]['annotations'].get(REPORT) != self.report:
+            self.report = None
         leads = self.leads()
         # The record below says that this disk has had the database, so it waits until that is so.
         if report == self.report or leads != (report != digest) or not (leads or is_standby()):
