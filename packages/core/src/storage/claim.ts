@@ -124,7 +124,7 @@ export async function writeClaim(
  * At any moment, Kubernetes may finish deleting a claim, or the StatefulSet's controller may make a missing one anew.
  * So `write` reads first, and may be repeated.
  */
-export function racingController({ signal }: TaskContext, write: () => Promise<void>): Promise<void> {
+export function racingController({ signal }: TaskContext, write: (attempt: number) => Promise<void>): Promise<void> {
   return pRetry(write, {
     signal,
     retries: 20,

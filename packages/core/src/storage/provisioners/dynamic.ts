@@ -4,7 +4,13 @@ import { SAFE } from '../../converge/azure-resource.ts';
 import type { Context } from '../../converge/context.ts';
 import type { ServiceObject } from '../../converge/delivery.ts';
 import { field } from '../../converge/fields.ts';
-import { convergeObject, isOursToWrite, objectKey, type ObjectStep } from '../../converge/kubernetes-object.ts';
+import {
+  convergeObject,
+  isOursToWrite,
+  objectKey,
+  stamped,
+  type ObjectStep,
+} from '../../converge/kubernetes-object.ts';
 import { keysOf } from '../../graph/keys.ts';
 import type { Task } from '../../graph/task.ts';
 import { withSpec, type Manifest } from '../../kubernetes/kinds.ts';
@@ -29,6 +35,9 @@ import { classOf } from '../storage-class.ts';
 import type { Provisioner } from './provisioner.ts';
 import { planRecoveredDisk } from '../recovered-disk.ts';
 
+/** On a slow route, the StatefulSet makes its own claim again before Berth's arrives, every time. */
+const MOST_REPLACEMENTS = 3;
+
 /** Whether the claim is for a certain disk: one that exists, or a recovered one that Berth makes first. */
 function hasDisk({ live, copy }: PlacedDisk): boolean {
   return live !== undefined || copy !== undefined;
@@ -41,35 +50,38 @@ function mustBeMadeAnew(disk: PlacedDisk, live: Claim): boolean {
   return live.spec?.storageClassName !== classOf(disk.volume) || hasDisk(disk) || isTooSmall;
 }
 
-/** A StatefulSet's own claim can bind to a free PV before Berth replaces it. It then serves, and its class cannot change. */
-function withBoundClass(
-  manifest: Manifest<'PersistentVolumeClaim'>,
-  live: Claim | undefined,
-): Manifest<'PersistentVolumeClaim'> {
-  const isTheirs = live?.spec?.volumeName !== undefined && live.spec.storageClassName === STATIC_CLASS;
-  return isTheirs ? withSpec(manifest, { storageClassName: STATIC_CLASS }) : manifest;
+function withStaticClass(manifest: Manifest<'PersistentVolumeClaim'>): Manifest<'PersistentVolumeClaim'> {
+  return withSpec(manifest, { storageClassName: STATIC_CLASS });
 }
 
+/** A StatefulSet's own claim can bind to a free PV before Berth replaces it. It then serves, and its class cannot change. */
 function dynamicClaim({ live }: Context, service: Service, disk: PlacedDisk): Manifest<'PersistentVolumeClaim'> {
   const manifest = claimManifest(service, disk);
-  return withBoundClass(manifest, live.objects.find(manifest));
+  const { volumeName, storageClassName } = live.objects.find(manifest)?.spec ?? {};
+  return volumeName !== undefined && storageClassName === STATIC_CLASS ? withStaticClass(manifest) : manifest;
 }
 
-async function write(step: ObjectStep<'PersistentVolumeClaim'>, disk: PlacedDisk): Promise<void> {
-  const { context, api, manifest } = step;
+async function write(
+  { context, api, manifest }: ObjectStep<'PersistentVolumeClaim'>,
+  service: Service,
+  disk: PlacedDisk,
+  attempt: number,
+): Promise<void> {
   let live = await api.get(manifest);
   if (live && !isOursToWrite(manifest, live))
     throw new BerthError('changed-since-plan', 'Someone else has made this claim.', 'Plan again.');
-  if (live && mustBeMadeAnew(disk, live)) {
+  const keepsTheirs =
+    live?.spec?.storageClassName === STATIC_CLASS &&
+    (live.spec.volumeName !== undefined || (hasDisk(disk) && attempt > MOST_REPLACEMENTS));
+  if (live && !keepsTheirs && mustBeMadeAnew(disk, live)) {
     await deleteAtOnce(api, manifest, live);
     live = undefined;
   }
   const volumeName = live?.spec?.volumeName ?? (hasDisk(disk) && disk.volumeName);
   if (volumeName) {
-    await writeClaim(
-      { context, api, manifest: withSpec(withBoundClass(manifest, live), { volumeName }), live },
-      { ...disk, volumeName },
-    );
+    // The next plan compares the stamp with that of the class which the claim has.
+    const wanted = keepsTheirs ? stamped(withStaticClass(claimManifest(service, disk))) : manifest;
+    await writeClaim({ context, api, manifest: withSpec(wanted, { volumeName }), live }, { ...disk, volumeName });
   } else await api.apply(withSize(manifest, live?.spec?.resources?.requests?.storage ?? formatGiB(disk.sizeGiB)));
 }
 
@@ -94,7 +106,7 @@ function planDynamicClaim(context: Context, service: Service, disk: PlacedDisk):
     },
     ignore: ['spec.resources', 'spec.volumeName'],
     isUnfinished: (live) => !isBound(live),
-    write: (step) => racingController(step.context, () => write(step, disk)),
+    write: (step) => racingController(step.context, (attempt) => write(step, service, disk, attempt)),
   });
 }
 
