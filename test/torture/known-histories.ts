@@ -33,6 +33,7 @@ export const KNOWN_HISTORIES: Partial<Record<Setting, History[]>> = {
       steps: [merge(REMOVE), merge({ type: 'toggle', part: 'xfs' }, DECLARE)],
     },
     { flavour: 'dynamic Volume', start: { replicas: 2 }, steps: [{ meddling: 'delete claim', edits: [RENAME] }] },
+    { flavour: 'dynamic Volume', start: {}, steps: [{ meddling: 'delete claim', edits: [{ type: 'import' }] }] },
   ],
   GitOps: [
     { flavour: 'dynamic Volume', start: DISPOSABLE, steps: [{ ...merge(REMOVE), isLate: true }, merge(DECLARE)] },

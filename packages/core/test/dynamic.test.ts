@@ -134,3 +134,59 @@ test("a StatefulSet's own claim that got to the old disk first stays", async () 
   expect(await diskOf(world, 'first/data-db-0')).toMatchObject({ name: disk.name, properties: { diskSizeGB: 16 } });
   await expectContinues(world, disk, lines);
 });
+
+test("a StatefulSet's own claim gets the old disk when Berth's always comes too late", async () => {
+  await world.converge({ 's/a.yaml': serviceYaml('late/db', {}, DYNAMIC) }, ANY);
+  const disk = await diskOf(world, 'late/data-db-0');
+  const lines = await written(world, disk);
+  const kube = world.kube();
+  // A policy turns Berth's claim away with the status that a lost race gives.
+  const policies = '/apis/admissionregistration.k8s.io/v1/validatingadmissionpolic';
+  await kube.send('POST', `${policies}ies`, {
+    metadata: { name: 'late' },
+    spec: {
+      matchConstraints: {
+        namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'late' } },
+        resourceRules: [
+          { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['persistentvolumeclaims'] },
+        ],
+      },
+      validations: [{ expression: "request.dryRun || object.spec.storageClassName == 'berth-static'" }],
+    },
+  });
+  await kube.send('POST', `${policies}ybindings`, {
+    metadata: { name: 'late' },
+    spec: { policyName: 'late', validationActions: ['Deny'] },
+  });
+  await eventually(async () => {
+    const spec = { accessModes: ['ReadWriteOnce'], storageClassName: 'x', resources: { requests: { storage: '1Gi' } } };
+    const probe = { metadata: { generateName: 'probe-' }, spec };
+    expect((await kube.send('POST', '/api/v1/namespaces/late/persistentvolumeclaims', probe)).status).toBe(422);
+  });
+  await kube.delete('PersistentVolumeClaim', 'late/data-db-0');
+  await kube.delete('Pod', 'late/db-0');
+  const claim = () => kube.get('PersistentVolumeClaim', 'late/data-db-0');
+  await eventually(async () => expect((await claim()).spec.storageClassName).toBe('berth-static'));
+
+  // A change of its pod wakes the StatefulSet's controller, which otherwise may sleep through Berth's attempts.
+  const wake = () => kube.patch('Pod', 'late/db-0', { metadata: { annotations: { woken: String(Date.now()) } } });
+  const waking = setInterval(() => void wake().catch(() => {}), 100);
+  await world.converge().finally(() => clearInterval(waking));
+  expect((await claim()).spec).toMatchObject({ storageClassName: 'berth-static', volumeName: disk.name });
+  await expectContinues(world, disk, lines);
+});
+
+test('a dynamic volume whose claim someone deleted turns static only as a copy of its disk', async () => {
+  const spec = (volume) => ({ 's/a.yaml': volumeYaml('turn/files', { profile: 'eager', ...volume }) });
+  const eager = { sku: 'Premium_ZRS', binding: 'Immediate' };
+  const cluster = clusterYaml({ nodePools, storageProfiles: { ...storageProfiles, eager }, tags: { team: 'data' } });
+  await world.converge({ 'cluster.yaml': cluster, ...spec(DYNAMIC) }, ANY);
+  const disk = await diskOf(world, 'turn/files');
+  await world.kube().delete('PersistentVolumeClaim', 'turn/files');
+  await eventually(async () => expect(await world.kube().has('PersistentVolumeClaim', 'turn/files')).toBe(false));
+
+  await world.write(spec({}));
+  expect(errorsOf(await world.plan())).toMatchObject([{ code: 'provisioning-is-fixed' }]);
+  await world.write(spec({ source: { id: disk.id } }));
+  expect(errorsOf(await world.plan())).toEqual([]);
+});

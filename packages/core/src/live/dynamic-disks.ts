@@ -5,7 +5,8 @@ import { equalsIgnoreCase } from '../azure/ids.ts';
 import { qualifiedName, type Ref } from '../kubernetes/kinds.ts';
 import { LABELS, serviceOf } from '../kubernetes/labels.ts';
 import { claimName, type Slot } from '../model/names.ts';
-import type { Cluster, Service } from '../model/specs.ts';
+import { sourceIds } from '../model/source-ids.ts';
+import type { Cluster, Service, Volume } from '../model/specs.ts';
 import { isAdoptedDisk } from './adopted-disks.ts';
 import { describeOwned, slotKey, slotOf, type OwnedDisk } from './disks.ts';
 import type { Live } from './live.ts';
@@ -44,11 +45,11 @@ export function dynamicVolumes(
   return volume ? [volume] : [];
 }
 
-function declaredSlots(services: Service[]): Map<string, Slot> {
+function declaredSlots(services: Service[], counts: (volume: Volume) => boolean): Map<string, Slot> {
   const slots = new Map<string, Slot>();
   for (const service of services) {
     const { namespace } = service;
-    for (const { name: volume } of service.volumes.filter(({ dynamic }) => dynamic)) {
+    for (const { name: volume } of service.volumes.filter(counts)) {
       for (let replica = 0; replica < service.replicas; replica += 1) {
         const claim = qualifiedName({ namespace, name: claimName(service, volume, replica) });
         slots.set(claim, { namespace, service: service.name, volume, replica });
@@ -78,6 +79,13 @@ function sourceSlots(services: Service[]): Map<string, Slot> {
   return slots;
 }
 
+/** A volume that says `static` now must not start without its data unnoticed. One that copies this disk has them. */
+function slotTurnedStatic(services: Service[], claim: ClaimName, { id }: Disk): Slot | undefined {
+  const neighbours = services.filter(({ namespace }) => namespace === claim.namespace);
+  const lacksData = ({ source }: Volume): boolean => !sourceIds(source).some((from) => equalsIgnoreCase(from, id));
+  return declaredSlots(neighbours, lacksData).get(qualifiedName(claim));
+}
+
 function slotOfClaim(objects: LiveObjects, name: ClaimName): Slot | undefined {
   const claim = objects.find({ kind: 'PersistentVolumeClaim', ...name });
   const [namespace, service] = (claim && serviceOf(claim))?.split('/') ?? [];
@@ -89,7 +97,7 @@ function slotOfClaim(objects: LiveObjects, name: ClaimName): Slot | undefined {
 
 /** Of several disks for one claim, the live one is the one that it is bound to, or else the newest. */
 export function dynamicDisks(cluster: Cluster, { disks, objects }: Live, services: Service[]): OwnedDisk[] {
-  const [declared, sources] = [declaredSlots(services), sourceSlots(services)];
+  const [declared, sources] = [declaredSlots(services, ({ dynamic }) => Boolean(dynamic)), sourceSlots(services)];
   const found = disks.flatMap((resource: Disk) => {
     const claim = madeFor(resource);
     const name = tagOf(resource, 'kubernetes.io-created-for-pv-name') ?? '';
@@ -103,7 +111,7 @@ export function dynamicDisks(cluster: Cluster, { disks, objects }: Live, service
       slotOf(resource) ??
       slotOfClaim(objects, claim) ??
       declared.get(qualifiedName(claim)) ??
-      (isOrphan ? sources.get(qualifiedName(claim)) : undefined);
+      (isOrphan ? (sources.get(qualifiedName(claim)) ?? slotTurnedStatic(services, claim, resource)) : undefined);
     if (!slot) return [];
     const isBound = objects.find({ kind: 'PersistentVolumeClaim', ...claim })?.spec?.volumeName === name;
     const rank = isBound ? Number.MAX_SAFE_INTEGER : (resource.timeCreated?.getTime() ?? 0);

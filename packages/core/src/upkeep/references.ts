@@ -3,17 +3,14 @@
 import { lastSegment } from '../azure/ids.ts';
 import { chooseSet } from '../backup/sets/choose.ts';
 import { setsOf } from '../backup/sets/sets.ts';
+import { sourceIds } from '../model/source-ids.ts';
 import type { ClusterSpecs, Tree } from '../model/specs.ts';
 import type { Plan } from '../plan/plan.ts';
 
 /** The names, in lower case, of the disks and snapshots that a volume's `restore` or `source` mentions. */
 function namedInSpecs(clusters: ClusterSpecs[]): Set<string> {
   const volumes = clusters.flatMap(({ services }) => services.flatMap((service) => service.volumes));
-  const named = volumes.flatMap(({ restore, source }) => [
-    ...(restore?.values() ?? []),
-    ...(source && 'id' in source ? [source.id] : []),
-    ...(source && 'ids' in source ? source.ids.values() : []),
-  ]);
+  const named = volumes.flatMap(({ restore, source }) => [...(restore?.values() ?? []), ...sourceIds(source)]);
   return new Set(named.map((name) => lastSegment(name).toLowerCase()));
 }
 
