@@ -1,8 +1,8 @@
 // Runs a command and stops it dead at chosen writes.
 //
 // Services do not wait for each other, so one run serves many cases, each in a namespace of its own. A case's
-// requests stall at its own write, and the process dies once every case has stalled or ended. When a write of the
-// cluster's own stalls, it dies at once.
+// requests stall at its own write, and the process dies once every case has stalled, ended, or waits for one that has
+// stalled. When a write of the cluster's own stalls, it dies at once.
 import { needsConsent, RISKS } from '../../packages/core/src/graph/change.ts';
 import * as berth from '../../packages/core/src/index.ts';
 import { errorsOf, type World } from '../../packages/core/test/world.ts';
@@ -54,6 +54,7 @@ async function runOnce(
     return outcomes.get(name)!;
   }
   const steps = new Set<berth.Step['key']>();
+  const running = new Set<berth.Step['key']>();
   const owners = new Map<berth.Step['key'], string>();
   const death = Promise.withResolvers<undefined>();
   let idle: NodeJS.Timeout | undefined;
@@ -69,9 +70,19 @@ async function runOnce(
     death.resolve(wire.cut().then(() => undefined));
   }
 
+  const isStalled = (key: berth.Step['key']): boolean => outcomeOf(owners.get(key)!).crashed;
+
   function dieIfDue(): void {
-    const isOver = [...steps].every((key) => outcomeOf(owners.get(key)!).crashed);
+    const isOver = [...steps].every(isStalled);
     if (outcomeOf(CLUSTER).crashed || (isOver && [...outcomes.values()].some(({ crashed }) => crashed))) die();
+    else setImmediate(dieIfStuck);
+  }
+
+  /** A profile's class waits for every disk that may be of that profile, also for one of a case that has stalled. */
+  function dieIfStuck(): void {
+    if (isDead || running.size === 0 || ![...running].every(isStalled)) return;
+    for (const key of steps) outcomeOf(owners.get(key)!).crashed = true;
+    die();
   }
 
   function decide({ method, path, isWrite }: Sent): Verdict {
@@ -108,11 +119,13 @@ async function runOnce(
       for (const { key } of event.steps) steps.add(key);
       if (idleMs) idle = setTimeout(die, idleMs);
     }
+    if (event.type === 'started') running.add(event.step.key);
     if (event.type !== 'finished') return;
     const { step, result } = event;
     const outcome = outcomeOf(owners.get(step.key)!);
     if (result.status !== 'done' && !outcome.crashed) outcome.errors.push(`${step.title}: ${result.reason}`);
     steps.delete(step.key);
+    running.delete(step.key);
     dieIfDue();
   }
 
