@@ -1,7 +1,7 @@
 // A Postgres's archive while its store is down, when WAL is dropped, and after its region is lost. The tests run in order.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFailed, test, vi } from 'vitest';
 import { maintain, render, type Report } from '../../packages/core/src/index.ts';
 import {
   accessOf,
@@ -54,6 +54,14 @@ function uidsOf(world: World) {
     .kube()
     .pods('shop')
     .then((pods) => pods.map(({ uid }) => uid));
+}
+
+/** An apply that waits for a base backup cannot say what holds it up. */
+async function showArchivists(world: World) {
+  const kubectl = (...args: string[]) => world.kube().kubectl('-n', 'shop', ...args);
+  console.log(await kubectl('get', 'configmap', 'db-archive-status', '-o', 'jsonpath={.data}'));
+  for (const { name } of await world.kube().pods('shop'))
+    console.log(await kubectl('logs', name, '--all-containers', '--prefix', '--tail=40'));
 }
 
 describe.runIf(LONG)('long form', () => {
@@ -133,6 +141,7 @@ describe.runIf(LONG)('long form', () => {
     });
 
     test('a restore that is interrupted is finished, and a second one goes forward again', SLOW, async () => {
+      onTestFailed(() => showArchivists(world));
       await world.write({ 'db.yaml': db({ restore: { at: moments.duringOutage } }) });
       const consented = changesOf(await world.plan()).map(({ id }) => id);
       const stop = new AbortController();

@@ -129,6 +129,30 @@ print(*Repository(defaultdict(str, account='a')).run().decode().split())`;
     expect(await inMember(world, `${DB}-0`, 'python3', '-c', program)).toBe('0 0');
   });
 
+  test.each([
+    ['waits for WAL that a standby has overtaken', 3, 'current'],
+    ['reports WAL that never comes', 1000, 'some of the WAL since the new base backup is not in the archive'],
+  ])('after a base backup, %s', async (_, surveys, expected) => {
+    const program = `import sys
+sys.path.append('/etc/berth/settings')
+import archivist
+archivist.read_access = lambda name: {'keepSeconds': 1}
+archivist.time.sleep = lambda seconds: None
+answers = iter([None] * ${surveys} + ['current'])
+class Stubbed(archivist.Archivist):
+    catch_up = back_up = expire_earlier = lambda *_: None
+    def survey(self, repository):
+        self.found = next(answers)
+        return [], self.found
+one = Stubbed()
+try:
+    one.look_after()
+    print(one.found)
+except archivist.Failure as failure:
+    print(failure)`;
+    expect(await inMember(world, `${DB}-0`, 'python3', '-c', program)).toBe(expected);
+  });
+
   test('remembers all its members while a scale-down has only changed the settings', async () => {
     const followed = async () => (await world.kube().get('Pod', `${DB}-0`)).metadata?.annotations?.['berth/followed'];
     async function ask(members: string) {

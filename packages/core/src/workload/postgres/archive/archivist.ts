@@ -79,6 +79,15 @@ class Archivist:
         seal()
         say('The base backup is complete.')
 
+    def survey_after_backup(self, repository):
+        """A standby can send a file ahead of the primary, which looks like a gap until the primary has caught up."""
+        for _ in range(30):
+            histories, current = self.survey(repository)
+            if current or DROPPED.exists():
+                return histories, current
+            time.sleep(2)
+        raise Failure('some of the WAL since the new base backup is not in the archive')
+
     def expire_earlier(self, repository, histories):
         """pgBackRest expires only within a stanza, and always keeps its last backup."""
         for history in histories:
@@ -100,7 +109,7 @@ class Archivist:
                     self.failure = None
                 self.backup_fails = True
                 self.back_up(repository, kind)
-                histories, current = self.survey(repository)
+                histories, current = self.survey_after_backup(repository)
             self.failure, self.backup_fails = None, False
             if current:
                 self.expire_earlier(repository, histories)
@@ -160,10 +169,13 @@ class Reporter:
         }
         if status == self.reported and time.time() - self.reported_at < (MINUTE / 6 if failure else 10 * MINUTE):
             return
+        self.reported, live = None, call(STATUS)
         # A new primary that cannot read the archive keeps what the one before it found.
-        earlier = {} if found else json.loads(call(STATUS).get('data', {}).get('status', '{}'))
+        earlier = {} if found else json.loads(live.get('data', {}).get('status', '{}'))
         now = {'checkedAt': time.time(), 'waitingBytes': len(waiting_files()) * SEGMENT_BYTES}
-        call(STATUS, {'data': {'status': json.dumps({**earlier, **status, **now})}})
+        # A write that timed out can still arrive, and must not replace a newer report.
+        version = {'resourceVersion': live['metadata']['resourceVersion']}
+        call(STATUS, {'metadata': version, 'data': {'status': json.dumps({**earlier, **status, **now})}})
         self.reported, self.reported_at = status, time.time()
 
     def forever(self):
