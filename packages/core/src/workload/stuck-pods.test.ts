@@ -48,16 +48,27 @@ test.each([
 });
 
 const UNBOUND = '0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims.';
+const DELETING = '0/3 nodes are available: persistentvolumeclaim "data-db-0" is being deleted.';
 
 test.each([
   ['its claim has long been bound', {}, true],
+  [
+    'its PV was not seen',
+    { message: '3 node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s).' },
+    true,
+  ],
+  ['its PV was not found', { message: 'persistentvolume "db-g2" not found.' }, true],
+  ['its new claim was not seen', { message: 'persistentvolumeclaim "data-db-0" not found.' }, true],
+  ['its earlier claim was seen', { message: DELETING }, true],
+  ['its claim is being deleted', { message: DELETING, deletionTimestamp: new Date() }, false],
+  ['its claim has lost its PV', { message: 'persistentvolume "db-g2" not found.', phase: 'Lost' }, false],
   ['its claim is not bound', { phase: 'Pending' }, false],
   ['the wait has only begun', { waitedMs: 1000 }, false],
   ['it is the new pod', { ageMs: 1000 }, false],
   ['no node has room', { message: '0/3 nodes are available: 3 Insufficient cpu.' }, false],
   ['it has a node', { nodeName: 'node-1' }, false],
 ])('whether a pod that waits for the scheduler is replaced, when %s', async (_, given, expected) => {
-  const { phase = 'Bound', waitedMs = 60_000, ageMs = 60_000, message = UNBOUND, nodeName } = given;
+  const { phase = 'Bound', waitedMs = 60_000, ageMs = 60_000, message = UNBOUND, nodeName, deletionTimestamp } = given;
   const labels = { 'app.kubernetes.io/managed-by': 'berth', 'berth/namespace': 'a', 'berth/service': 'db' };
   const pod = {
     metadata: { name: 'db-0', namespace: 'a', labels, creationTimestamp: new Date(Date.now() - ageMs) },
@@ -66,7 +77,7 @@ test.each([
   };
   const deleted = [];
   const kubernetes = {
-    managed: () => new Map([['a/db', [{ metadata: { name: 'data-db-0' }, status: { phase } }]]]),
+    managed: () => new Map([['a/db', [{ metadata: { name: 'data-db-0', deletionTimestamp }, status: { phase } }]]]),
     api: () => ({ delete: ({ name }) => Promise.resolve(deleted.push(name)) }),
   };
   await replaceIfOverlooked({ kubernetes }, pod, waitedMs);

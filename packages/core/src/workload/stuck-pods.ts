@@ -10,6 +10,9 @@ import { isBound } from '../kubernetes/storage.ts';
 
 /** A scheduler that has seen a claim bind takes its pod well within this time. */
 const SCHEDULING_MS = 30_000;
+/** What a scheduler says whose view of a claim, or of its PV, is out of date. */
+const STALE_VIEW =
+  /unbound immediate PersistentVolumeClaims|bound to non-existent|persistentvolume(claim)? "[^"]*" (not found|is being deleted)/;
 
 export function cannotStart(pod: V1Pod): boolean {
   return /BackOff$|^Err|Error$|^InvalidImageName$/.test(waitingState(pod)?.reason ?? '');
@@ -51,16 +54,18 @@ export async function replaceIfStranded(
 }
 
 /**
- * The scheduler can miss that a pod's claims have been bound, and then looks at the pod again only after five minutes.
- * It looks at a new pod at once.
+ * The scheduler can miss that a pod's claims and their PVs have been made and bound, and then looks at the pod again
+ * only after five minutes. It looks at a new pod at once.
  */
 export async function replaceIfOverlooked(context: TaskContext, pod: V1Pod, waitedMs: number): Promise<void> {
   const { creationTimestamp = 0, deletionTimestamp } = pod.metadata ?? {};
   const ageMs = Date.now() - new Date(creationTimestamp).getTime();
   if (pod.spec?.nodeName || deletionTimestamp || Math.min(waitedMs, ageMs) < SCHEDULING_MS) return;
-  if (!whyNotReady(pod)?.includes('unbound immediate PersistentVolumeClaims')) return;
+  if (!STALE_VIEW.test(whyNotReady(pod) ?? '')) return;
   const claims = (await context.kubernetes.managed('PersistentVolumeClaim')).get(serviceOf(pod) ?? '') ?? [];
-  const bound = claims.filter((claim) => isBound(claim)).map(({ metadata }) => metadata?.name);
+  const bound = claims
+    .filter((claim) => isBound(claim) && !claim.metadata?.deletionTimestamp)
+    .map(({ metadata }) => metadata?.name);
   if (claimsOf(pod).every((name) => bound.includes(name))) await deleteUnchanged(context, pod);
 }
 
