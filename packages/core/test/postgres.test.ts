@@ -129,6 +129,18 @@ print(*Repository(defaultdict(str, account='a')).run().decode().split())`;
     expect(await inMember(world, `${DB}-0`, 'python3', '-c', program)).toBe('0 0');
   });
 
+  test('finds the timeline of WAL that follows a restore to before a failover', async () => {
+    const program = `import sys
+sys.path.append('/etc/berth/settings')
+from window import History
+class Archive:
+    listed = lambda *_: {'15-1/00000004.history': {'type': 'file', 'time': 0}}
+    run = lambda *_: b'1\\t0/90\\tfailover\\n\\n2\\t0/20\\trestore\\n\\n3\\t0/30\\tpromotion\\n'
+history = History(Archive(), {'name': 'restored', 'backup': []}, {})
+print(*map(history.timeline_at, [0x10, 0x20, 0x30, 0x90]))`;
+    expect(await inMember(world, `${DB}-0`, 'python3', '-c', program)).toBe('1 3 4 4');
+  });
+
   test.each([
     ['waits for WAL that a standby has overtaken', 3, 'current'],
     ['reports WAL that never comes', 1000, 'some of the WAL since the new base backup is not in the archive'],

@@ -40,7 +40,13 @@ class History:
         self.backups = [backup for backup in info['backup'] if self.is_ancestor(backup)]
 
     def timeline_at(self, position):
-        return next((timeline for timeline, end in self.forks if position < end), self.timeline)
+        """Newest first, as Postgres does. After a restore to before a failover, an older line ends later than a newer."""
+        timeline = self.timeline
+        for parent, end in reversed(self.forks):
+            if position >= end:
+                break
+            timeline = parent
+        return timeline
 
     def is_ancestor(self, backup):
         return self.timeline_at(position_of(backup['lsn']['stop']) - 1) == int(backup['archive']['stop'][:8], 16)
