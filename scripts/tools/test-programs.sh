@@ -49,8 +49,12 @@ lacks_program() {
   say "the tests that need $1 are skipped until you install it."
 }
 
-provide_test_programs() {
+provide_chromium() {
   mkdir -p "$TEST_BIN"
   link_chromium || { install_chromium && link_chromium; } || lacks_program Chromium
+}
+
+provide_helm() {
+  mkdir -p "$TEST_BIN"
   link_helm || { install_helm && link_helm; } || lacks_program Helm
 }
