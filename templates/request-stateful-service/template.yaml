@@ -3,7 +3,7 @@ kind: Template
 metadata:
   name: request-stateful-service
   title: Request a stateful service
-  description: PostgreSQL, MySQL, Redis, NATS or your own image, set up to survive the loss of a zone.
+  description: PostgreSQL, MySQL, Redis, NATS or your own image, with disks in the zones of its replicas.
   tags: [berth, aks, storage]
 spec:
   owner: group:default/platform

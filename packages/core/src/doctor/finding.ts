@@ -24,7 +24,7 @@ export function some(names: (string | undefined)[], most = 5): string {
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }
 
-/** Kubernetes's own words, to stand inside a sentence. */
+/** Kubernetes's own words, to stand inside a sentence. Their quotes become single ones, which need no backslash. */
 export function quoted(message: string | undefined): string {
-  return JSON.stringify((message ?? '').trim().slice(0, 600));
+  return JSON.stringify((message ?? '').trim().slice(0, 600).replaceAll('"', "'"));
 }
