@@ -3,7 +3,7 @@ kind: Template
 metadata:
   name: request-stateful-service
   title: Request a stateful service
-  description: PostgreSQL, MySQL, Redis, NATS or your own image, with disks in the zones of its replicas.
+  description: PostgreSQL, MySQL, Redis, NATS or your own image. You choose what it must survive.
   tags: [berth, aks, storage]
 spec:
   owner: group:default/platform
