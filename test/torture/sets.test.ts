@@ -1,4 +1,5 @@
 // The taking of a snapshot set is stopped dead at each write. The next run owes the after-hook, and a complete set.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { createSnapshots, maintain } from '../../packages/core/src/index.ts';
 import { KubernetesApi } from '../../packages/core/src/kubernetes/api.ts';
@@ -57,6 +58,8 @@ test.each([
   for (const [index, point] of POINTS.entries()) {
     const run = async (_, options) => command(await world.tree(), { ...options, name: `set${index}` });
     await world.write(HOOKED);
+    // A run in the same second as the last set would have none to take.
+    if (purpose === 'scheduled' && index > 0) await sleep(1100);
     const { crashed } = (await runAndCrash(world, run, { points: new Map([[CLUSTER, point]]) }))(CLUSTER);
     if (crashed) figure('crash: points while a snapshot set is taken');
     if (last.get(PODS[0]) === 'freeze') frozen += 1;
