@@ -215,6 +215,36 @@ except archivist.Failure as failure:
     expect((await world.kube().pods('shop')).map(({ uid }) => uid)).toEqual(pods.map(({ uid }) => uid));
   });
 
+  test('keeps the disk of a standby that has rewound, and copies the primary anew if the rewind stops halfway', async () => {
+    const standby = (await primaryOf(world, DB)) === `${DB}-0` ? `${DB}-1` : `${DB}-0`;
+    const inStandby = (script: string) => inMember(world, standby, 'sh', '-ec', `cd $PGDATA; ${script}`);
+    // A rewind leaves this file alone, and a copy writes it anew.
+    const madeAt = () => inStandby('stat -c %y PG_VERSION');
+    async function rejoins(table: string) {
+      await sql(world, DB, `CREATE TABLE ${table} AS SELECT 7 AS n`);
+      const read = () => inMember(world, standby, 'psql', '-XAt', '-d', ODD_NAME, '-c', `SELECT n FROM ${table}`);
+      await eventually(async () => expect(await read()).toBe('7'));
+    }
+    const before = await madeAt();
+
+    await expect(inStandby('/run/postgresql/pg_rewind -D . --source-server host=/nowhere')).rejects.toThrow('nowhere');
+    await inStandby('pg_ctl promote');
+    await rejoins('after_a_rewind');
+    expect(await madeAt()).toBe(before);
+
+    // pg_rewind has emptied other files when it finds that it may not write this one.
+    await inStandby('chmod 400 postgresql.base.conf; pg_ctl promote');
+    await rejoins('after_half_a_rewind');
+    const copied = await madeAt();
+    expect(copied).not.toBe(before);
+
+    // This is what a loss of power in a rewind leaves.
+    await inStandby('touch ../rewinding');
+    await eventually(async () => expect(await madeAt()).not.toBe(copied));
+    await rejoins('after_a_loss_of_power');
+    await world.converge({}, PATIENTLY);
+  });
+
   test('comes back from a deleted namespace, led by the one member that has the last commit', async () => {
     const folders = await dataFolders(world, 'db');
     const primary = folders[Number((await primaryOf(world, DB)).at(-1))] ?? '';

@@ -5,6 +5,7 @@ import { archivePrograms } from './archive/programs.ts';
 import { COMMON } from './member/common.ts';
 import { ELECTION } from './member/election.ts';
 import { FOLLOW, SET_UP_SQL } from './member/follow.ts';
+import { REWIND } from './member/rewind.ts';
 import { START } from './member/start.ts';
 
 export function memberSettings(service: Service, postgres: Postgres): Record<string, string> {
@@ -17,6 +18,7 @@ export function memberSettings(service: Service, postgres: Postgres): Record<str
     'common.py': COMMON,
     'election.py': ELECTION,
     'follow.py': FOLLOW,
+    'rewind.py': REWIND,
     'set-up.sql': SET_UP_SQL,
     ...archivePrograms(service),
   };

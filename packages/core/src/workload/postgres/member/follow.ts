@@ -39,6 +39,7 @@ import signal
 import subprocess
 import time
 
+import rewind
 from common import AGREED, DATA, ENDPOINTS, MEMBERS_RECORD, NAME, PATRONI_FILE, RUN, SECRETS, SETTINGS
 from common import annotate, ensure_endpoints, listed, owner_of, replace_file, say, setting
 
@@ -77,6 +78,7 @@ def write_files(inputs):
     config['restapi']['connect_address'] = address + ':${PATRONI_PORT}'
     config['restapi']['authentication']['password'] = inputs['patroni']
     config['postgresql']['connect_address'] = address + ':${POSTGRES_PORT.port}'
+    config['postgresql']['bin_name'] = {'pg_rewind': str(rewind.PROGRAM)}
     for user in ('superuser', 'replication'):
         config['postgresql']['authentication'][user]['password'] = inputs[user]
     replace_file(PATRONI_FILE, json.dumps(config, ensure_ascii=False))
@@ -171,6 +173,7 @@ def forever(inputs):
     follower = Follower(inputs)
     while True:
         try:
+            rewind.restart_if_cut_short()
             follower.step()
         except Exception as error:
             say(f'Following the settings failed: {error!r}')

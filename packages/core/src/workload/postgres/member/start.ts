@@ -12,6 +12,7 @@ import time
 
 import follow
 import restore
+import rewind
 from common import AGREED, DATA, ENDPOINTS, MEMBERS_RECORD, NAME, NAMESPACE, PATRONI_FILE, SCOPE
 from common import annotate, call, ensure_endpoints, listed, owner_of, say, setting
 from election import elect, stopped, waiting
@@ -194,6 +195,8 @@ if __name__ == '__main__':
     # Kubernetes opens a volume's files to the pod's group, and Postgres refuses such a folder.
     if DATA.exists():
         DATA.chmod(0o700)
+    rewind.give_up_unfinished()
+    rewind.install()
     Gate().wait()
     inputs = follow.read_inputs()
     follow.write_files(inputs)
