@@ -228,7 +228,20 @@ except archivist.Failure as failure:
     const before = await madeAt();
 
     await expect(inStandby('/run/postgresql/pg_rewind -D . --source-server host=/nowhere')).rejects.toThrow('nowhere');
-    await inStandby('pg_ctl promote');
+    // This source never answers, and the rewind is stopped as Patroni stops it.
+    const stopped = `
+import signal, socket, subprocess, time
+source = socket.create_server(('127.0.0.1', 0))
+rewind = subprocess.Popen(['/run/postgresql/pg_rewind', '-D.', f'--source-server=host=127.0.0.1 port={source.getsockname()[1]}'])
+connection, _ = source.accept()
+catches = lambda: int(open(f'/proc/{rewind.pid}/status').read().split('SigCgt:')[1].split()[0], 16)
+while not catches() & 1 << signal.SIGTERM - 1: time.sleep(0.01)
+rewind.terminate()
+rewind.wait()
+while connection.recv(99): pass`;
+    await inMember(world, standby, 'python3', '-c', stopped);
+    expect(await inStandby('ls ..')).not.toContain('rewinding');
+    await inStandby('echo connected to server > ../rewinding; pg_ctl promote');
     await rejoins('after_a_rewind');
     expect(await madeAt()).toBe(before);
 
@@ -239,7 +252,7 @@ except archivist.Failure as failure:
     expect(copied).not.toBe(before);
 
     // This is what a loss of power in a rewind leaves.
-    await inStandby('touch ../rewinding');
+    await inStandby('echo need to copy 1 MB > ../rewinding');
     await eventually(async () => expect(await madeAt()).not.toBe(copied));
     await rejoins('after_a_loss_of_power');
     await world.converge({}, PATIENTLY);

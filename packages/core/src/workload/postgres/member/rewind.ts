@@ -11,10 +11,12 @@ import sys
 from common import DATA, RUN, SETTINGS, replace_file, say
 
 PROGRAM = RUN / 'pg_rewind'
-# Outside the data folder, from which pg_rewind removes what the primary lacks. It is locked while a rewind runs.
+# What pg_rewind has printed, until it succeeds. It is locked while that runs, and lies outside the folder that it changes.
 MARK = DATA.with_name('rewinding')
 # With --progress, pg_rewind prints this before its first write.
 BEFORE_WRITING = b'need to copy'
+# Reserved in advance, so that a full disk cannot swallow that line.
+MARK_BYTES = 1 << 20
 
 
 def install():
@@ -42,10 +44,16 @@ def disable_data():
         sync(control.parent)
 
 
+def has_written():
+    return MARK.exists() and BEFORE_WRITING in MARK.read_bytes()
+
+
 def give_up_unfinished():
-    if MARK.exists():
+    """A rewind that had only read leaves a whole database, which may be the only one within reach."""
+    if has_written():
         say('A rewind was cut short, so this member copies the primary anew.')
         disable_data()
+    if MARK.exists():
         unmark()
 
 
@@ -53,7 +61,7 @@ def was_cut_short():
     try:
         with open(MARK) as mark:
             fcntl.flock(mark, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            return MARK.exists()
+            return os.fstat(mark.fileno()).st_nlink > 0 and has_written()
     except (FileNotFoundError, BlockingIOError):
         return False
 
@@ -65,20 +73,26 @@ def restart_if_cut_short():
 
 
 def rewind(arguments):
-    if MARK.exists():
+    if has_written():
         sys.exit('An earlier rewind was cut short.')
     draft = MARK.with_suffix('.new')
-    with open(draft, 'w') as mark:
-        fcntl.flock(mark, fcntl.LOCK_EX)
-        draft.rename(MARK)
-        sync(MARK.parent)
-        done = subprocess.run(['pg_rewind', '--progress', *arguments], stderr=subprocess.PIPE)
-        if done.returncode < 0 or (done.returncode > 0 and BEFORE_WRITING in done.stderr):
-            disable_data()
-        else:
-            unmark()
-    sys.stderr.buffer.write(done.stderr)
-    return done.returncode
+    # Each line is on the disk before pg_rewind goes on.
+    mark = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_SYNC, 0o600)
+    fcntl.flock(mark, fcntl.LOCK_EX)
+    os.posix_fallocate(mark, 0, MARK_BYTES)
+    draft.rename(MARK)
+    sync(MARK.parent)
+    child = subprocess.Popen(['pg_rewind', '--progress', *arguments], stdout=mark, stderr=mark)
+    # Patroni cancels a rewind by a signal to this process alone.
+    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+    status = child.wait()
+    printed = MARK.read_bytes().rstrip(b'\0')
+    if status != 0 and has_written():
+        disable_data()
+    else:
+        unmark()
+    sys.stderr.buffer.write(printed)
+    return status
 
 
 if __name__ == '__main__':
