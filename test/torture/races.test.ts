@@ -79,9 +79,6 @@ test('a move and maintain take turns on a full volume', { timeout: 900_000 }, as
     await world.write(spec((round % 3) + 1));
     const upkeeper = async () => maintain(await world.tree(), { cloud: world.cloud, timeoutMs: PATIENT.timeoutMs });
     await race([upkeeper, ...applies(2), upkeeper]);
-    // maintain asks the nodes that list a disk. A real kubelet mounts only after that; the sandbox's may be ahead.
-    const { name } = await diskOf(world, 'full/data-db-0');
-    await eventually(async () => expect(JSON.stringify(await world.kube().list('Node'))).toContain(name));
     // Whichever came first, the volume has grown once by the next maintain.
     expect(errorsOf(await upkeeper())).toEqual([]);
     expect((await expectMoved(world, 'full/data-db-0', old)).properties.diskSizeGB).toBe(size * 2);

@@ -187,6 +187,17 @@ describe('attaching', () => {
     expect(new Set(pods.map(({ status }) => status.podIP)).size).toBe(3);
   });
 
+  test('a pod starts only once its node lists the disk as attached', async () => {
+    const disk = await staticClaim('listed', '1');
+    await createPod('listed', mounting('listed'));
+    await ready('listed');
+    expect((await getNode('node-1')).status.volumesAttached).toContainEqual({
+      name: `kubernetes.io/csi/disk.csi.azure.com^${disk.id}`,
+      devicePath: '',
+    });
+    await send('DELETE', `${CORE}/pods/listed`);
+  });
+
   test('without affinity, a pod in another zone is refused its disk', async () => {
     const disk = await staticClaim('astray', '1', { affinity: false });
     await createPod('astray', { ...mounting('astray'), nodeSelector: { [ZONE]: 'westeurope-2' } });

@@ -32,7 +32,12 @@ export interface Taint {
 
 export interface Node extends KubeObject {
   spec: { providerID?: string; taints?: Taint[] };
-  status: { conditions?: Condition[]; nodeInfo: { kubeletVersion: string }; allocatable?: Record<string, string> };
+  status: {
+    conditions?: Condition[];
+    nodeInfo: { kubeletVersion: string };
+    allocatable?: Record<string, string>;
+    volumesAttached?: { name: string }[];
+  };
 }
 
 export interface Reference {

@@ -21,6 +21,11 @@ export function attachmentName(diskId: string, nodeName: string): string {
   return `csi-${createHash('sha256').update(`${diskId}${DRIVER}${nodeName}`).digest('hex')}`;
 }
 
+/** The name under which the attach-detach controller lists a disk in a Node's `volumesAttached`. */
+export function uniqueVolumeName(diskId: string): string {
+  return `kubernetes.io/csi/${DRIVER}^${diskId}`;
+}
+
 /** The driver ignores the letter case of parameter names. */
 export function lowerCaseKeys(parameters: Record<string, string> = {}): Record<string, string> {
   return Object.fromEntries(Object.entries(parameters).map(([key, value]) => [key.toLowerCase(), value]));

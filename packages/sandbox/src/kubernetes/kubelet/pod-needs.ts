@@ -8,7 +8,7 @@ import type {
   Reference,
   Waiting,
 } from '../api/objects.ts';
-import { attachmentName, diskIdOf } from '../disk-driver/driver.ts';
+import { attachmentName, diskIdOf, uniqueVolumeName } from '../disk-driver/driver.ts';
 import type { Simulation } from '../simulation.ts';
 import type { Mount } from './mounts.ts';
 
@@ -21,7 +21,7 @@ export interface PodLookup {
   wake: () => void;
 }
 
-/** The pod's disks, or undefined until each is attached to its node. */
+/** The pod's disks, or undefined until each is attached to its node, and the Node's status says so. */
 export function attachedDisks({ simulation: { state, cloud }, pod, wake }: PodLookup): Mount[] | undefined {
   const mounts: Mount[] = [];
   for (const { name, persistentVolumeClaim, ephemeral } of pod.spec.volumes ?? []) {
@@ -38,6 +38,8 @@ export function attachedDisks({ simulation: { state, cloud }, pod, wake }: PodLo
 
     const attachment = state.attachments.get(attachmentName(diskId, pod.spec.nodeName ?? ''), wake);
     if (!attachment?.status.attached || attachment.metadata.deletionTimestamp) return undefined;
+    const listed = state.nodes.get(pod.spec.nodeName ?? '', wake)?.status.volumesAttached;
+    if (!listed?.some((attached) => attached.name === uniqueVolumeName(diskId))) return undefined;
     const disk = cloud.findDisk(diskId);
     if (!disk?.reachable) return undefined;
     const readOnly = persistentVolumeClaim?.readOnly ?? false;
