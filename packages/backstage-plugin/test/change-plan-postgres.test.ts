@@ -2,8 +2,10 @@
 import { beforeAll, expect, test } from 'vitest';
 import { BACKUP, nextSecond } from '../../core/test/archive-world.ts';
 import { describeWithPostgres, PATIENTLY, postgresYaml, usePostgresWorld } from '../../core/test/postgres-world.ts';
-import { clusterYaml } from '../../core/test/world.ts';
+import { changesOf, clusterYaml, codesOf } from '../../core/test/world.ts';
 import { formOf } from './change-plan.ts';
+
+const LONG = { timeout: 900_000 };
 
 describeWithPostgres('a Postgres', () => {
   const world = usePostgresWorld();
@@ -49,5 +51,19 @@ describeWithPostgres('a Postgres', () => {
       'db.yaml',
       (text) => `${text}  restore: { at: ${early} }\n`,
     );
+  });
+
+  test('a moment that it has gone back to before is refused, as the plan would only warn', LONG, async () => {
+    const [second, third] = [1, 2].map((ms) => new Date(Date.parse(at) - ms).toISOString());
+    const restoredTo = (moment) => ({ 'db.yaml': postgresYaml('a/db', { restore: { at: moment } }) });
+    for (const moment of [at, second]) await world.converge(restoredTo(moment), PATIENTLY);
+    form = await formOf(world);
+    expect(form.judge('a/db', { restore: { at } }).findings).toMatchObject([
+      { severity: 'error', field: 'restore.at', message: expect.stringContaining('gone back to this moment before') },
+    ]);
+    await form.expectAgreement('a/db', { restore: { at: third } }, 'data-loss');
+    await world.write(restoredTo(at));
+    const plan = await world.plan();
+    expect([codesOf(plan), changesOf(plan)]).toEqual([['restore-done'], []]);
   });
 });

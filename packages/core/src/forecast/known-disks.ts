@@ -51,7 +51,8 @@ export function disksInUse(
     const name = volume.dynamic ? `pvc-${claim}` : diskName(cluster.name, slot, generation);
     const body = emptyDisk(cluster, { ...disk, generation });
     const marks = volume.dynamic && driverMarks(name, { name: claim, namespace: service.namespace });
-    return { ...body, ...USED, ...named(cluster, name), ...sized(real), tags: { ...body.tags, ...marks } };
+    const tags = { ...body.tags, ...marks, ...(reading?.restored && { [TAGS.restored]: reading.restored }) };
+    return { ...body, ...USED, ...named(cluster, name), ...sized(real), tags };
   });
 }
 

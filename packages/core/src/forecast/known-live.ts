@@ -6,7 +6,7 @@ import { toObject, type Kind, type Manifest, type Objects } from '../kubernetes/
 import { archiveLineOf } from '../layout/archive-restore.ts';
 import { snapshotNamed } from '../layout/copy.ts';
 import { layOut, type PlacedService } from '../layout/layout.ts';
-import { withRestore } from '../layout/restore-record.ts';
+import { wasRestored, withRestore } from '../layout/restore-record.ts';
 import { restoreLineOf } from '../layout/set-restore.ts';
 import { slotOf } from '../live/disks.ts';
 import { nothingLive, type Live } from '../live/live.ts';
@@ -43,8 +43,8 @@ function withRestores(context: Context, service: Service, disk: Disk): Disk {
   const single = service.volumes.find(({ name }) => name === slot?.volume)?.restore?.get(slot?.replica ?? 0);
   const line = restoreLineOf(context, service);
   const name = archiveLineOf(service) ?? line?.name ?? single;
-  if (name === undefined) return disk;
-  const record = withRestore(undefined, name, line ? line.identity : snapshotNamed(context, name));
+  if (name === undefined || wasRestored(disk, name, undefined)) return disk;
+  const record = withRestore(disk, name, line ? line.identity : snapshotNamed(context, name));
   return { ...disk, tags: { ...disk.tags, [TAGS.restored]: record } };
 }
 

@@ -10,6 +10,7 @@ import { withSelectedDisks, type PlacedService } from '../layout/layout.ts';
 import { volumesOfSlot } from '../layout/slot-volumes.ts';
 import { slotKey, slotOf, type OwnedDisk } from '../live/disks.ts';
 import { snapshotsOf } from '../live/snapshots.ts';
+import { tagOf, TAGS } from '../live/tags.ts';
 import { claimName } from '../model/names.ts';
 import { archivePrice, diskPrice, snapshotPrice, toCents } from '../model/prices.ts';
 import type { Service } from '../model/specs.ts';
@@ -108,6 +109,13 @@ function setsFor({ cluster, live }: Plan, key: string, service: Service | undefi
   }));
 }
 
+/** A member that joined later has a shorter record, or none. */
+function restoresOf({ service, disks }: PlacedService): Pick<Facts, 'restored'> {
+  const records = disks.flatMap(({ live }) => tagOf(live?.resource, TAGS.restored) ?? []);
+  const [restored] = records.toSorted((a, b) => b.length - a.length);
+  return service.postgres && restored ? { restored } : {};
+}
+
 function describePlace({ location, state, newest, copying }: BackupPlace): NonNullable<Facts['backups']>['local'] {
   const set = newest && { name: newest.name, takenAt: formatMoment(Date.parse(newest.takenAt)) };
   return { location, state, newest: set, copying };
@@ -168,6 +176,7 @@ export function factsOf(
       archive: archive
         ? { state: archive.state, window: archive.window, gaps: archive.gaps, lastBaseBackup: archive.lastBaseBackup }
         : null,
+      ...(placed && restoresOf(placed)),
       cost: { ...cost, total: sum(Object.values(cost)) },
       connection: service && live.objects.ofService('Service', key).length > 0 ? connectionOf(service) : null,
     };

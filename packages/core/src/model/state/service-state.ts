@@ -148,6 +148,8 @@ const reading = z.object({
     .nullable(),
   /** For a Postgres that has one. */
   archive: archive.nullable(),
+  /** For a Postgres that has been restored: the digests by which its disks remember each moment. */
+  restored: z.string().optional(),
   /** USD a month at list prices, without CPU and memory. Snapshots and the archive count each disk once, as if full. */
   cost: z.object({ disks: dollars, keptDisks: dollars, snapshots: dollars, archive: dollars, total: dollars }),
   /** Null: it has no workload, or its Service does not exist. */

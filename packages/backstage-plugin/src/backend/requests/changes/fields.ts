@@ -56,6 +56,11 @@ export function findingOf(
     const cause = `${service.key} is not shared with the namespace ${request.clone.namespace}.`;
     return refusal('clone.share', cause, 'Share it in this request, or choose another namespace.');
   }
+  // The plan only warns of such a line, but a request for nothing else would do nothing.
+  if (request.restore && code === 'restore-done' && service.postgres) {
+    const cause = `${service.key} has gone back to this moment before, and Berth does that only once.`;
+    return refusal('restore.at', cause, 'Choose a moment one second apart.');
+  }
   if (file === service.origin.file && (problem.service ?? service.key) === service.key) {
     const field = ownField(request, service, problem);
     return { severity, field, message: otherWay(request, problem) ?? withAdvice(problem, field) };
