@@ -34,11 +34,20 @@ export class Played extends Case {
   length = 0;
   /** What an interrupted apply showed for consent, while its goal stands. */
   reviewed: Change[] | undefined;
+  /** Disks that it was to keep for the sake of someone's profile, which has since stopped retaining. */
+  released: string[] = [];
 
   constructor(history: History) {
     super(history.flavour);
     this.history = history;
     this.wishes = [{ ...START, ...history.start }];
+  }
+
+  /** A static disk counts for every profile of its SKU, so another case's edit can change what becomes of it. */
+  release(): void {
+    this.released = (this.reviewed ?? [])
+      .filter(({ fields }) => fields?.some(({ path, to }) => path === 'tags.berth-reclaim' && to === 'Retain'))
+      .map(({ name }) => name);
   }
 }
 
@@ -143,6 +152,7 @@ export class Player {
       if (one.length > 0) this.#count(one, errors ? 'edits refused' : 'edits merged');
       if (errors) this.#judgeRefusal(one, errors);
       else {
+        if (one.wishes.at(-1)?.retained && !wish.retained) for (const other of this.#all) other.release();
         one.wishes.push(wish);
         one.reviewed = undefined;
       }
@@ -223,7 +233,9 @@ export class Player {
       missesSecret ||
       errors.some((error) => error.startsWith('needs-two-changes') || (isOutage && error.startsWith('zone-down')));
     if (!isOutage && !isStopped) one.faults.push(...errors);
-    if (reviewed) one.faults.push(...newConsent(reviewed, changes));
+    const standing = changes.filter(({ name }) => !one.released.includes(name));
+    if (reviewed) one.faults.push(...newConsent(reviewed, standing));
+    else one.released = [];
     const isWhole = !crashed && !isOutage && !isStopped;
     one.reviewed = isWhole || isStopped ? undefined : (reviewed ?? changes);
     return isWhole;

@@ -34,6 +34,13 @@ export const KNOWN_HISTORIES: Partial<Record<Setting, History[]>> = {
     },
     { flavour: 'dynamic Volume', start: { replicas: 2 }, steps: [{ meddling: 'delete claim', edits: [RENAME] }] },
     { flavour: 'dynamic Volume', start: {}, steps: [{ meddling: 'delete claim', edits: [{ type: 'import' }] }] },
+    // The second one's profile keeps the first one's disks, until it is reverted.
+    {
+      flavour: 'static',
+      start: { ...DISPOSABLE, replicas: 2 },
+      steps: [{ ...merge(REMOVE), crash: { write: 1, answerLost: false } }, merge()],
+    },
+    { flavour: 'static', start: { retained: false }, steps: [merge(RETAIN), merge({ type: 'revert' })] },
   ],
   GitOps: [
     { flavour: 'dynamic Volume', start: DISPOSABLE, steps: [{ ...merge(REMOVE), isLate: true }, merge(DECLARE)] },
